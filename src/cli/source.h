@@ -1,0 +1,23 @@
+/* SOURCE: the options that say what a server offers. Several commands share them. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    gboolean desktop;
+    gboolean demo;
+    gboolean workbench;
+    char *workspace;    /* an absolute path, or NULL */
+    char **connections; /* --connection, or NULL */
+    char **allow;       /* --allow, or NULL */
+} TrSource;
+
+void tr_source_clear(TrSource *source);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TrSource, tr_source_clear)
+
+/* Adds the options to @context. After parsing, call tr_source_check(). */
+void tr_source_add_options(TrSource *source, GOptionContext *context);
+gboolean tr_source_check(TrSource *source, GError **error);
+
+/* Returns (transfer full) the options that name @source again, without the word `mcp`. */
+char **tr_source_to_args(const TrSource *source);

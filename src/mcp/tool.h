@@ -1,0 +1,88 @@
+/* A tool is declared once. Its table gives the JSON Schema, the checks and `trestle call`. */
+#pragma once
+
+#include <gio/gio.h>
+#include <json-glib/json-glib.h>
+
+/* The most bytes in a local workspace or database result: clients cut or hide larger ones. */
+#define TR_RESULT_BUDGET 20000
+
+typedef enum {
+    TR_ARG_STRING,
+    TR_ARG_ID, /* a string; a whole JSON number is taken as its digits */
+    TR_ARG_INT,
+    TR_ARG_BOOL,
+    TR_ARG_STRINGS,
+    TR_ARG_INTS,
+} TrArgType;
+
+typedef struct {
+    const char *name;
+    TrArgType type;
+    const char *description; /* some clients drop the limits below, so state them here too */
+    gboolean required;
+    gint64 min, max; /* a value, or a length in characters; of each item in a list; max 0 is none */
+    gint64 fallback; /* TR_ARG_INT: the value when it is left out */
+    guint min_items, max_items;
+    const char *const *choices; /* TR_ARG_STRING: the allowed values, ending in NULL */
+} TrArg;
+
+typedef struct TrCall TrCall;
+
+typedef struct TrTool {
+    const char *name;
+    const char *description;
+    const TrArg *args; /* ends in {0}; NULL for none */
+    gboolean read_only, destructive, idempotent, open_world;
+    gboolean needs_earlier_call;    /* takes an id that lives in the process: no `trestle call` */
+    const struct TrTool *applied_by; /* a propose tool: takes its proposal_id and confirmation */
+    /* Blocks, on any thread, beside other calls. Appends the result to call->out. */
+    gboolean (*run)(TrCall *call, GError **error);
+} TrTool;
+
+struct TrCall {
+    JsonObject *args;     /* already checked against the table */
+    GCancellable *cancel; /* never NULL; any thread may cancel it */
+    gpointer shared;      /* what the toolset was added to the server with */
+    gpointer state;       /* what the toolset keeps for this client, or NULL */
+    const char *subject;  /* web mode: the user that the token names; else NULL */
+    GString *out;         /* empty at first: JSON, or plain text for TR_RESULT_TEXT */
+
+    const TrTool *tool;
+    void (*on_progress)(gpointer data, gint64 done, gint64 total, const char *message);
+    gpointer progress_data;
+};
+
+typedef enum {
+    TR_RESULT_TEXT,       /* one text block */
+    TR_RESULT_STRUCTURED, /* a JSON object, as text and as structuredContent */
+    TR_RESULT_UNDER_DATA, /* JSON, as text and as structuredContent.data */
+} TrResultForm;
+
+typedef struct {
+    const TrTool *const *tools; /* ends in NULL */
+    TrResultForm form;
+    /* The rest is optional: what one client owns, such as proposals or database sessions. */
+    gpointer (*state_new)(gpointer shared); /* cheap; touches no database */
+    void (*state_free)(gpointer state);     /* may block; no call is running */
+    /* Whether dropping the client would lose nothing. Never blocks; no call is running. */
+    gboolean (*state_is_empty)(gpointer state);
+    /* About once a minute over HTTP, on a worker, beside calls: expire what has been idle. */
+    void (*state_sweep)(gpointer state);
+} TrToolset;
+
+/* What these return is borrowed from the call. */
+gboolean tr_arg_given(TrCall *call, const char *name);
+const char *tr_arg_string(TrCall *call, const char *name); /* NULL when left out */
+gint64 tr_arg_int(TrCall *call, const char *name);         /* the fallback when left out */
+gboolean tr_arg_bool(TrCall *call, const char *name);      /* FALSE when left out */
+JsonArray *tr_arg_list(TrCall *call, const char *name);    /* NULL when left out */
+
+/* Tells a client that asked for it how far the call is. @done must rise each time. */
+void tr_call_progress(TrCall *call, gint64 done, gint64 total, const char *message);
+
+/* Checks @args, and brings them to one form: nulls are dropped and ids become strings. */
+gboolean tr_tool_check(const TrTool *tool, JsonObject *args, GError **error);
+
+/* Writes the tool's entry of tools/list. */
+void tr_tool_describe(const TrTool *tool, GString *out);
