@@ -1,0 +1,44 @@
+/* Private files, safe replacement, locks and identity. All of these block. Errors are TR_ERROR
+ * and name the path. "Private" is mode 0600 or 0700, or on Windows an ACL for the user alone. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    /* An existing file keeps its mode and owner, or its ACL. A new one gets the usual defaults. */
+    TR_FILE_KEEP_ACCESS,
+    /* Private from its first byte on, whatever it was before. So are folders made for it. */
+    TR_FILE_PRIVATE,
+} TrFileAccess;
+
+/* Makes @data the content of @path, all or nothing, and creates missing folders. A symbolic link
+ * stays: the file that it names is replaced. A read-only file is refused. @size may be -1. */
+gboolean tr_file_replace(const char *path, const char *data, gssize size, TrFileAccess access,
+                         GError **error);
+
+/* Creates @path and its missing parents, private. A folder that exists is left as it is. */
+gboolean tr_file_make_private_folder(const char *path, GError **error);
+
+/* FALSE when the mode of @path lets others in, or it is missing. An ACL is not judged. */
+gboolean tr_file_is_private(const char *path);
+
+/* Returns (transfer full) the absolute @path with symbolic links followed. It need not exist. */
+char *tr_file_resolve(const char *path);
+
+/* Tells whether two paths name one file, and whether a path names another file than before. */
+typedef struct {
+    guint64 device, inode;
+} TrFileId;
+
+/* FALSE when @path cannot be reached. On Unix it opens nothing, so SQLite keeps its locks. */
+gboolean tr_file_id(const char *path, TrFileId *id);
+gboolean tr_file_id_equal(const TrFileId *a, const TrFileId *b);
+
+/* Keeps out other processes and other threads. It ends with the process, however that ends. */
+typedef struct TrFileLock TrFileLock;
+
+/* Returns (transfer full) the lock on @path, an empty private file that is made if need be and
+ * stays. Fails with TR_ERROR_CONFLICT when another still holds it after @wait_ms. */
+TrFileLock *tr_file_lock(const char *path, guint wait_ms, GError **error);
+void tr_file_unlock(TrFileLock *lock);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrFileLock, tr_file_unlock)
