@@ -1,0 +1,109 @@
+/* How to reach one database. It opens nothing itself: the drivers in db/ do. */
+#pragma once
+
+#include <gio/gio.h>
+
+#define TR_CONNECTION_DEFAULT_TIMEOUT_MS 30000
+
+typedef enum {
+    TR_ENGINE_POSTGRESQL,
+    TR_ENGINE_MYSQL, /* and MariaDB */
+    TR_ENGINE_SQLITE,
+} TrEngine;
+
+typedef enum {
+    TR_TLS_DISABLE,
+    TR_TLS_PREFER,      /* TLS if the server has it, nothing checked */
+    TR_TLS_REQUIRE,     /* TLS or failure, nothing checked */
+    TR_TLS_VERIFY_CA,   /* and the chain is checked */
+    TR_TLS_VERIFY_FULL, /* and the host name */
+} TrTlsMode;
+
+/* What TrConnection.password holds. */
+typedef enum {
+    TR_PASSWORD_NONE,     /* nothing; libpq may still find one in ~/.pgpass */
+    TR_PASSWORD_GIVEN,    /* the password itself, which lives in memory only */
+    TR_PASSWORD_KEYCHAIN, /* the name of a keychain item */
+    TR_PASSWORD_ENV,      /* the name of an environment variable */
+    TR_PASSWORD_SEALED,   /* cipher text, which .unseal opens */
+} TrPasswordSource;
+
+typedef enum {
+    TR_ORIGIN_OTHER,       /* the demo, or a profile made from variables */
+    TR_ORIGIN_SAVED,       /* Trestle's connections file */
+    TR_ORIGIN_ENVIRONMENT, /* TRESTLE_DB_URL */
+    TR_ORIGIN_WORKSPACE,   /* a catalog saved in ERD Builder Pro */
+} TrOrigin;
+
+/* Counted by reference, and owns its strings. Fill it in, then never change it: from then on any
+ * thread may read it. An edited connection is a new struct. */
+typedef struct TrConnection TrConnection;
+struct TrConnection {
+    char *name;  /* its catalog_id: a saved name, "default", or the app's number */
+    char *label; /* the app's words for it, or NULL */
+    char *stage; /* the app's "production", "staging" and so on, or NULL */
+    TrOrigin origin;
+    TrEngine engine;
+
+    /* A server has a host or a socket, never both. SQLite has neither. */
+    char *host;     /* a name or an address; IPv6 has no brackets */
+    char *socket;   /* PostgreSQL: the socket's folder. MySQL: the socket file */
+    guint16 port;   /* never 0 for a server */
+    char *database; /* SQLite: the file's absolute path. Else NULL for the server's default */
+    char *user;     /* NULL for the name of the system's user */
+
+    TrTlsMode tls;
+    char *tls_ca; /* PEM files, or NULL. With no CA, the verify modes use the system's roots */
+    char *tls_cert;
+    char *tls_key;
+
+    guint timeout_ms; /* for one query */
+    char **allow;     /* functions and foreign tables that the read-only guard admits, or NULL */
+
+    /* Drivers read none of these: they call tr_connection_fetch_password(). */
+    TrPasswordSource password_source;
+    char *password;
+    char *unseal_context; /* for .unseal, such as the path of a key file */
+    char *(*unseal)(const TrConnection *connection, GError **error);
+};
+
+/* Has the engine's usual port, the default timeout, no TLS and no password. */
+TrConnection *tr_connection_new(const char *name, TrEngine engine);
+/* Returns (transfer full) a struct of its own, which may be changed until it is shared. */
+TrConnection *tr_connection_copy(const TrConnection *connection);
+TrConnection *tr_connection_ref(const TrConnection *connection);
+void tr_connection_unref(TrConnection *connection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrConnection, tr_connection_unref)
+/* Returns (transfer full) an empty array that unrefs its connections. */
+GPtrArray *tr_connection_array_new(void);
+
+/* Whether every field is the same, so that a session opened for @a serves @b. It costs nothing
+ * for one and the same struct, which is what a catalog resolves to until it is edited. */
+gboolean tr_connection_equal(const TrConnection *a, const TrConnection *b);
+
+/* Sets @password to (transfer full) the password, or to NULL when the connection has none. Call it
+ * only to connect, on a worker thread: the keychain may take a few seconds. It never prompts. */
+gboolean tr_connection_fetch_password(const TrConnection *connection, char **password,
+                                      GCancellable *cancel, GError **error);
+/* Replaces where the password comes from. @value is copied. */
+void tr_connection_set_password(TrConnection *connection, TrPasswordSource source,
+                                const char *value);
+
+/* Whether it is a file, a socket or a loopback host. */
+gboolean tr_connection_is_local(const TrConnection *connection);
+
+/* Adds the members that describe it to the open JSON object in @out, for db_list_catalogs:
+ * catalog_id, engine, database, and those of label, environment, host, socket and port that it
+ * has. Never the password. */
+void tr_connection_describe(const TrConnection *connection, GString *out);
+
+/* "postgresql", "mysql" or "sqlite". */
+const char *tr_engine_name(TrEngine engine);
+guint16 tr_engine_default_port(TrEngine engine);
+/* Takes any letter case, and "postgres", "mariadb" and "sqlite3" too. */
+gboolean tr_engine_parse(const char *text, TrEngine *engine);
+
+/* libpq's words: "disable", "prefer", "require", "verify-ca", "verify-full". */
+const char *tr_tls_mode_name(TrTlsMode mode);
+/* Takes any letter case, and MySQL's words too. */
+gboolean tr_tls_mode_parse(const char *text, TrTlsMode *mode);

@@ -1,0 +1,12 @@
+/* Connections as URLs: postgres[ql]://, mysql://, mariadb:// and sqlite://PATH. */
+#pragma once
+
+#include "connections/connection.h"
+
+/* Returns (transfer full) the connection, which may still be changed. A password in @url, typed
+ * as it is or percent-encoded, becomes TR_PASSWORD_GIVEN. With no sslmode, another machine gets
+ * verify-full and this one gets prefer. No error repeats any part of @url that may be secret. */
+TrConnection *tr_connection_from_url(const char *name, const char *url, GError **error);
+
+/* Returns (transfer full) the URL without its password, fit for any message. */
+char *tr_connection_to_url(const TrConnection *connection);
