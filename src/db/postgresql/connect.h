@@ -1,0 +1,30 @@
+/* libpq, made cancellable. One thread uses a PGconn at a time. @cancel may be NULL. */
+#pragma once
+
+#include "connections/connection.h"
+
+#include <libpq-fe.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGconn, PQfinish)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGcancel, PQfreeCancel)
+
+/* Connects under the connection's TLS rules, in UTF-8, whatever PG* variables are set. @options is
+ * NULL or startup options such as "-c statement_timeout=5000", which PgBouncer does not take.
+ * Notices are dropped until a receiver is set. Fails with TR_ERROR_UNAVAILABLE and a remedy. */
+PGconn *tr_pg_connect(const TrConnection *connection, const char *application_name,
+                      const char *options, GCancellable *cancel, GError **error);
+
+typedef enum {
+    TR_PG_READY, /* PQgetResult() will not block; on a lost connection it gives the error */
+    TR_PG_TIMED_OUT,
+    TR_PG_CANCELLED,
+} TrPgWait;
+
+/* Sends what is queued and reads, until the next result is there. @deadline is a value of
+ * g_get_monotonic_time(), or -1 for none. The statement runs on after a timeout or a cancel. */
+TrPgWait tr_pg_wait(PGconn *conn, gint64 deadline, GCancellable *cancel);
+
+/* Asks the server to stop what @conn is running, and blocks until the request is delivered. Call
+ * it on the thread that uses @conn; another thread needs its own PQgetCancel(). */
+gboolean tr_pg_interrupt(PGconn *conn);

@@ -1,0 +1,18 @@
+/* What the tokens alone say about a user's statement. */
+#pragma once
+
+#include "sql/lexer.h"
+
+/* The lexer's layer of the read-only guard. Admits one query, with any comments and a closing
+ * semicolon: no other statement, no INTO, no row lock, no comment that the server obeys.
+ * Sets @length to the bytes of @sql up to the end of the query's last token. */
+gboolean tr_sql_check_query(TrSqlDialect dialect, const char *sql, gsize *length, GError **error);
+
+typedef struct {
+    char *schema; /* NULL when the name has none */
+    char *name;
+} TrSqlName;
+
+/* Returns (transfer full) an array of TrSqlName: what stands as a table after FROM, JOIN or TABLE,
+ * each once. It is a good guess, for hints and reports, and never a ground for safety. */
+GPtrArray *tr_sql_list_relations(TrSqlDialect dialect, const char *sql);
