@@ -1,0 +1,124 @@
+/* One model of tables and keys, filled from a live database or from an ERD.
+ *
+ * The schema owns everything in it. Each tr_*_add_*() copies the struct and the strings that it is
+ * given, and stores an empty optional string as NULL. One thread uses a schema at a time. */
+#pragma once
+
+#include <glib.h>
+
+/* Decides how names are quoted, and which types are equal. */
+typedef enum {
+    TR_SCHEMA_DIAGRAM, /* an ERD: no engine in particular */
+    TR_SCHEMA_POSTGRESQL,
+    TR_SCHEMA_MYSQL,
+    TR_SCHEMA_SQLITE,
+} TrSchemaDialect;
+
+typedef enum {
+    TR_TABLE_PLAIN,
+    TR_TABLE_VIEW,
+    TR_TABLE_MATERIALIZED,
+    TR_TABLE_FOREIGN,
+    TR_TABLE_VIRTUAL,
+} TrTableKind;
+
+typedef struct TrSchema TrSchema;
+typedef struct TrTable TrTable;
+
+typedef struct {
+    const char *name;
+    const char *type;          /* with its sizes: "varchar(255)", "DECIMAL(10,2)", "text[]" */
+    const char *const *values; /* an enum's labels, ending in NULL; or NULL */
+    const char *base_type;     /* what a domain stands on */
+    const char *domain_check;
+    gboolean nullable;
+    gboolean automatic; /* serial, identity or auto_increment */
+    const char *default_value;
+    const char *on_update; /* MySQL's ON UPDATE */
+    const char *generated; /* the expression; "?" when the engine does not tell it */
+    const char *comment;
+} TrColumn;
+
+/* Also the primary key and each unique constraint, of one column or several. */
+typedef struct {
+    const char *name;           /* or NULL */
+    const char *const *columns; /* names as they are, or expressions; ends in NULL */
+    const char *const *include; /* columns stored beside the key, or NULL */
+    gboolean primary, unique;
+    gboolean invalid;   /* the planner does not use it */
+    const char *method; /* "btree", in any letter case, is stored as NULL */
+    const char *where;
+} TrIndex;
+
+typedef struct {
+    const char *name; /* or NULL */
+    const char *const *columns;
+    const char *target_namespace; /* NULL for the default one */
+    const char *target_name;      /* need not be in the schema */
+    const char *const *target_columns;
+    const char *on_delete, *on_update; /* stored in lower case, and "no action" as NULL */
+    TrTable *table;                    /* set by tr_table_add_key() */
+} TrForeignKey;
+
+typedef struct {
+    const char *name; /* or NULL */
+    const char *expression;
+} TrCheck;
+
+struct TrTable {
+    const char *namespace; /* the SQL schema; NULL for the default one */
+    const char *name;
+    TrTableKind kind;
+    gboolean has_rows; /* whether `rows` is known */
+    gint64 rows;       /* an estimate */
+    const char *comment;
+    const char *partition_key; /* "range (paid_at)" */
+    guint partitions;          /* how many were folded into this table */
+    guint least_columns;       /* a lower bound that is known before the columns are read */
+    gint64 id;                 /* the catalog's own number, if it has one */
+
+    /* Set by tr_schema_add_table(). */
+    TrSchema *schema;
+    GPtrArray *columns;  /* of TrColumn */
+    GPtrArray *indexes;  /* of TrIndex */
+    GPtrArray *keys;     /* of TrForeignKey */
+    GPtrArray *checks;   /* of TrCheck */
+    GPtrArray *incoming; /* of other tables' TrForeignKey; see tr_schema_link() */
+};
+
+struct TrSchema {
+    TrSchemaDialect dialect;
+    const char *default_namespace; /* or NULL */
+    GPtrArray *tables;             /* of TrTable, in the order added */
+
+    GHashTable *by_name;
+    GStringChunk *strings;
+    GPtrArray *blocks;
+};
+
+TrSchema *tr_schema_new(TrSchemaDialect dialect, const char *default_namespace);
+void tr_schema_free(TrSchema *schema);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrSchema, tr_schema_free)
+
+/* For example: tr_schema_add_table(schema, &(TrTable){.name = "orders"}). */
+TrTable *tr_schema_add_table(TrSchema *schema, const TrTable *table);
+TrColumn *tr_table_add_column(TrTable *table, const TrColumn *column);
+/* A second primary key is dropped, so an ERD may state it on the columns and as a constraint. */
+void tr_table_add_index(TrTable *table, const TrIndex *index);
+void tr_table_add_key(TrTable *table, const TrForeignKey *key);
+void tr_table_add_check(TrTable *table, const TrCheck *check);
+
+/* Returns a copy of @text that the schema owns, or NULL for NULL and "". */
+const char *tr_schema_keep(TrSchema *schema, const char *text);
+
+/* Lets another name, such as a partition's, find @table. */
+void tr_schema_add_alias(TrSchema *schema, const char *namespace, const char *name, TrTable *table);
+
+/* Fills each table's `incoming` from the keys added so far. */
+void tr_schema_link(TrSchema *schema);
+
+/* These match exactly, and give NULL when there is none. @namespace is NULL for the default. */
+TrTable *tr_schema_get_table(const TrSchema *schema, const char *namespace, const char *name);
+const TrColumn *tr_table_get_column(const TrTable *table, const char *name);
+const TrIndex *tr_table_get_primary_key(const TrTable *table);
+TrTable *tr_key_get_target(const TrForeignKey *key);

@@ -1,0 +1,43 @@
+/* A schema as one answer that fits a budget: the whole, a search, or some tables. */
+#pragma once
+
+#include "schema/model.h"
+
+typedef enum {
+    TR_SCHEMA_TEXT,
+    TR_SCHEMA_JSON,
+    TR_SCHEMA_MERMAID,
+} TrSchemaFormat;
+
+/* The names of the formats, in that order and ending in NULL: a TrArg's choices. */
+extern const char *const tr_schema_formats[];
+/* NULL gives TR_SCHEMA_TEXT. */
+TrSchemaFormat tr_schema_format_from_name(const char *name);
+
+/* Reads the rest of a schema that holds only its tables' names, so that an answer about a few of
+ * many tables costs little. Each member is called at most once for an answer. */
+typedef struct {
+    /* Columns, indexes and checks of @tables, and their keys unless `keys` has run. */
+    gboolean (*details)(gpointer data, GPtrArray *tables, GError **error);
+    /* The foreign keys of every table. */
+    gboolean (*keys)(gpointer data, GError **error);
+    /* Calls tr_search_add_column() for at least each column that matches. */
+    gboolean (*search)(gpointer data, gpointer search, GError **error);
+    gpointer data;
+} TrSchemaLoader;
+
+typedef struct {
+    TrSchemaFormat format;
+    const char *const *tables; /* only these, with incoming keys and join paths; or NULL */
+    const char *search;        /* only tables with this in a name or comment; or NULL */
+    const char *cursor;        /* from the answer before, or NULL */
+    gsize budget;              /* the most bytes to append */
+    gboolean always_full;      /* text: more pages rather than less detail, as for an ERD */
+    gboolean in_json_string;   /* count bytes as they will be once escaped in a JSON string */
+    const TrSchemaLoader *loader; /* NULL when the model is complete */
+} TrSchemaRequest;
+
+/* Appends the answer. Its end says what was left out and with which cursor to go on; that cursor
+ * is also put in @next_cursor (optional, transfer full), or NULL on the last page. */
+gboolean tr_schema_write_page(TrSchema *schema, const TrSchemaRequest *request, GString *out,
+                              char **next_cursor, GError **error);
