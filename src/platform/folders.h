@@ -27,3 +27,7 @@ char *tr_folder_path(TrFolder folder, ...) G_GNUC_NULL_TERMINATED;
 /* Returns (transfer full) the usual place of @folder as a person on @os writes it, such as
  * "~/.config" or "%APPDATA%". For instructions about another machine. */
 char *tr_folder_describe(TrFolder folder, TrOs os);
+
+/* Returns (transfer full) "NAME=VALUE" for each XDG variable that moves one of these folders from
+ * its usual place. A Trestle started without them would look elsewhere. */
+GStrv tr_folder_moved_variables(void);

@@ -1,0 +1,38 @@
+#include "platform/libraries.h"
+
+#include "platform/os.h"
+#include "platform/system.h"
+
+static gpointer
+find_root_certificates(gpointer unused)
+{
+    const char *chosen = g_getenv("SSL_CERT_FILE");
+    return chosen != NULL && *chosen != '\0' ? g_strdup(chosen) : tr_system_root_certificates();
+}
+
+const char *
+tr_libraries_root_certificates(void)
+{
+    static GOnce once = G_ONCE_INIT;
+    return g_once(&once, find_root_certificates, NULL);
+}
+
+static gpointer
+find_mariadb_plugins(gpointer unused)
+{
+    /* The .msi has the usual plugins built in. Naming a folder still keeps the library from
+     * loading others out of the place where it was compiled. */
+    if (TR_OS_RUNNING == TR_OS_WINDOWS)
+        return tr_system_beside_program("../lib/mariadb");
+    if (TR_OS_RUNNING == TR_OS_LINUX)
+        return NULL;
+    g_autofree char *folder = tr_system_beside_program("../PlugIns/mariadb");
+    return g_file_test(folder, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&folder) : NULL;
+}
+
+const char *
+tr_libraries_mariadb_plugins(void)
+{
+    static GOnce once = G_ONCE_INIT;
+    return g_once(&once, find_mariadb_plugins, NULL);
+}

@@ -1,0 +1,105 @@
+#include "platform/process.h"
+
+#include "base/error.h"
+#include "config.h"
+#include "platform/os.h"
+#include "platform/system.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static gboolean
+runs_in_macos_app(void)
+{
+    if (TR_OS_RUNNING != TR_OS_MACOS)
+        return FALSE;
+    g_autofree char *program = tr_platform_own_path();
+    g_autofree char *contents = tr_system_app_contents(program);
+    return contents != NULL;
+}
+
+/* Launch Services names the app that it starts. In a terminal the variable names the terminal. */
+static gboolean
+opened_by_finder(char **arguments)
+{
+    return g_strcmp0(g_getenv("__CFBundleIdentifier"), TR_APP_ID) == 0 &&
+           (arguments[1] == NULL || g_str_has_prefix(arguments[1], "-psn_"));
+}
+
+char **
+tr_platform_init(int argc, char **argv)
+{
+    /* Clients strip LANG. GLib would then take arguments for ASCII and print "?" for the rest. */
+    g_setenv("CHARSET", "UTF-8", TRUE);
+    g_auto(GStrv) arguments = tr_system_init(argv);
+
+    if (runs_in_macos_app()) {
+        g_autofree char *modules = tr_system_beside_program("../PlugIns/gio");
+        g_setenv("GIO_MODULE_DIR", modules, TRUE);
+        if (opened_by_finder(arguments))
+            return g_strdupv((char *[]){arguments[0], (char *)"settings", NULL});
+    }
+    return g_steal_pointer(&arguments);
+}
+
+char *
+tr_platform_own_path(void)
+{
+    /* Asked once: after an update, the system names the file that was replaced. */
+    static char *path;
+    if (g_once_init_enter(&path))
+        g_once_init_leave(&path, tr_system_own_path());
+    return g_strdup(path);
+}
+
+char *
+tr_platform_locale_dir(void)
+{
+    static const char *const places[] = {
+        "../share/locale",     /* .deb, Flatpak and .msi */
+        "../Resources/locale", /* the macOS app */
+        "../../po",            /* the build folder */
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *folder = tr_system_beside_program(places[i]);
+        if (g_file_test(folder, G_FILE_TEST_IS_DIR))
+            return g_steal_pointer(&folder);
+    }
+    return g_strdup(TR_LOCALEDIR);
+}
+
+gssize
+tr_platform_read_stdin(char *buffer, gsize size)
+{
+    for (;;) {
+        gssize count = read(STDIN_FILENO, buffer, (guint)MIN(size, G_MAXINT));
+        if (count >= 0 || (errno != EINTR && errno != EAGAIN))
+            return count;
+        if (errno == EAGAIN) /* the parent handed over a non-blocking pipe */
+            g_poll(&(GPollFD){.fd = STDIN_FILENO, .events = G_IO_IN}, 1, -1);
+    }
+}
+
+gboolean
+tr_platform_write_stdout(const char *data, gsize size)
+{
+    return tr_system_write_all(STDOUT_FILENO, data, size);
+}
+
+char *
+tr_platform_read_password(const char *prompt, GError **error)
+{
+    if (!tr_platform_is_terminal(STDIN_FILENO))
+        return tr_fail_null(error, TR_ERROR_USAGE,
+                            _("Cannot ask for a password without a terminal. Run this command in "
+                              "a terminal."));
+    char *line = tr_system_read_hidden_line(prompt);
+    fputc('\n', stderr);
+    if (line == NULL)
+        return tr_fail_null(error, TR_ERROR_FAILED,
+                            _("No password was entered. Run the command again to enter one."));
+    line[strcspn(line, "\r\n")] = '\0';
+    return line;
+}
