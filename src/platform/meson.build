@@ -13,4 +13,6 @@ else
   sources += files('unix/child.c', 'unix/files.c', 'unix/process.c')
 endif
 
-subdir('keychain')
+if import('fs').exists('keychain/meson.build')
+  subdir('keychain')
+endif

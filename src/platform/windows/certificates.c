@@ -32,7 +32,8 @@ tr_system_root_certificates(void)
     /* An unchanged file is left alone, since another Trestle may be reading it. */
     g_autofree char *path = tr_folder_path(TR_FOLDER_TRESTLE_STATE, "roots.pem", NULL);
     g_autofree char *saved = NULL;
-    gboolean current = g_file_get_contents(path, &saved, NULL, NULL) && g_str_equal(saved, pem->str);
+    gboolean current =
+        g_file_get_contents(path, &saved, NULL, NULL) && g_str_equal(saved, pem->str);
     if (pem->len == 0 || !(current || tr_file_replace(path, pem->str, -1, TR_FILE_PRIVATE, NULL)))
         return NULL;
     return g_steal_pointer(&path);
