@@ -1,0 +1,47 @@
+/* Puts our entry into a client's file, or takes it out. Planning writes nothing, so that the
+ * change can be shown first. All of these block; any thread may call. */
+#pragma once
+
+#include "clients/client.h"
+#include "clients/launch.h"
+
+/* One client's file: @file if given, else that of the folder @project, else the user's. */
+typedef struct {
+    const TrClient *client;
+    const char *project;
+    const char *file;
+} TrTarget;
+
+typedef enum {
+    TR_CHANGE_NONE,
+    TR_CHANGE_ADD,
+    TR_CHANGE_UPDATE,
+    TR_CHANGE_REMOVE,
+} TrChangeKind;
+
+typedef struct TrDocument TrDocument;
+
+typedef struct {
+    TrChangeKind kind;
+    char *path;
+    /* The entry's lines, each after "+ ", "- " or two spaces. It shows nothing else of the file,
+     * and hides the values that a person added, since those may be secrets. */
+    char *preview;
+    GPtrArray *notes; /* sentences for the person */
+    char *backup;     /* once applied: the private copy of the former file, or NULL */
+    TrDocument *document;
+} TrChange;
+
+void tr_change_free(TrChange *change);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrChange, tr_change_free)
+
+/* Each returns (transfer full) the change. A file that does not parse, or has a form that cannot
+ * be edited safely, gives TR_ERROR_INVALID with its line and column. */
+TrChange *tr_change_plan_install(const TrTarget *target, const TrLaunch *launch, GError **error);
+TrChange *tr_change_plan_removal(const TrTarget *target, const char *name, GError **error);
+
+/* Writes it, all or nothing. Fails with TR_ERROR_CONFLICT when the file changed meanwhile. */
+gboolean tr_change_apply(TrChange *change, GError **error);
+
+/* Returns (transfer full) the path of @target. */
+char *tr_target_path(const TrTarget *target, GError **error);
