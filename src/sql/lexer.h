@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     TrSqlDialect dialect;
     const char *start, *at, *end;
+    const char *word_end;   /* where the last word ended: MySQL reads t.1a as two names */
     gboolean keep_comments; /* may be set after tr_lexer_init() */
 } TrLexer;
 

@@ -1,0 +1,1 @@
+sources += files('lexer.c', 'statement.c', 'token.c')

@@ -1,0 +1,243 @@
+#include "sql/statement.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define MAX_QUOTED_WORD 40
+#define MAX_RELATIONS 64
+#define MAX_TRACKED_DEPTH 64
+
+static const char *const query_words[] = {"select", "with", "values", "table", NULL};
+
+static const char *
+explain_show(TrSqlDialect dialect)
+{
+    if (dialect == TR_SQL_POSTGRESQL)
+        return _("SHOW is not a query. For a setting, use SELECT current_setting('name') or "
+                 "pg_settings. For tables and columns, use db_read_schema.");
+    if (dialect == TR_SQL_MYSQL)
+        return _("SHOW is not a query. For tables, columns and indexes, use db_read_schema. For a "
+                 "variable, use SELECT @@name. For the rest, select from information_schema.");
+    return _("SQLite has no SHOW. For tables and columns, use db_read_schema.");
+}
+
+/* Refuses a statement that starts with @first, and says what serves instead. */
+static gboolean
+refuse_statement(const TrToken *first, GError **error)
+{
+    const char *advice = NULL;
+    if (tr_token_is(first, "show"))
+        advice = explain_show(first->dialect);
+    else if (tr_token_is_any(first, WORDS("describe", "desc", "\\", ".")))
+        advice = _("This is not a query. For tables and their columns, use db_read_schema, with "
+                   "tables set to the names that you want.");
+    else if (tr_token_is(first, "explain"))
+        advice = _("For a plan, give the query to db_explain, without the word EXPLAIN.");
+    else if (tr_token_is(first, "pragma"))
+        advice = _("PRAGMA is not a query. Select from its function, as in SELECT * FROM "
+                   "pragma_table_info('name'), or use db_read_schema.");
+    if (advice != NULL)
+        return tr_fail(error, TR_ERROR_REFUSED, "%s", advice);
+
+    g_autofree char *word =
+        g_utf8_make_valid(first->text, (gssize)MIN(first->length, MAX_QUOTED_WORD));
+    return tr_fail(error, TR_ERROR_REFUSED,
+                   _("Refused: this connection is read-only, and %s does not start a query. Send "
+                     "one SELECT, WITH, VALUES or TABLE."),
+                   word);
+}
+
+/* An optimizer hint may shape the plan, but not lift a limit or change a mode. */
+static gboolean
+is_plain_hint(const TrToken *token)
+{
+    g_autofree char *text = g_ascii_strdown(token->text, (gssize)token->length);
+    return text[2] == '+' && strstr(text, "set_var") == NULL && strstr(text, "_time") == NULL &&
+           strstr(text, "resource_group") == NULL;
+}
+
+static gboolean
+check_spelling(const char *sql, const TrToken *token, GError **error)
+{
+    guint line, column;
+    if (token->kind == TR_TOKEN_UNCLOSED) {
+        tr_sql_locate(sql, token->offset, &line, &column);
+        return tr_fail(error, TR_ERROR_INVALID,
+                       _("The quote or comment that opens at line %u, column %u is never closed."),
+                       line, column);
+    }
+    if (token->kind == TR_TOKEN_DIRECTIVE && !is_plain_hint(token)) {
+        tr_sql_locate(sql, token->offset, &line, &column);
+        return tr_fail(error, TR_ERROR_REFUSED,
+                       _("Refused: the server would obey the comment at line %u, column %u. Take "
+                         "it out, or write its SQL plainly."),
+                       line, column);
+    }
+    return TRUE;
+}
+
+typedef struct {
+    TrLexer lexer;
+    TrToken last, before_last;
+    int depth;
+    gboolean started; /* the first word has been seen */
+    gboolean in_with; /* between a leading WITH and the statement that it serves */
+} Check;
+
+/* A write that WITH introduces. Elsewhere these words are columns, labels or functions. */
+static gboolean
+starts_write(const Check *check, const TrToken *token)
+{
+    if (!check->in_with ||
+        !tr_token_is_any(token, WORDS("insert", "update", "delete", "merge", "replace")))
+        return FALSE;
+    if (check->depth == 0)
+        return tr_token_is(&check->last, ")");
+    return check->depth == 1 && tr_token_is(&check->last, "(") &&
+           tr_token_is_any(&check->before_last, WORDS("as", "materialized"));
+}
+
+/* PostgreSQL refuses these itself in a read-only transaction; MySQL takes shared locks. */
+static gboolean
+locks_rows(const Check *check, const TrToken *token)
+{
+    return token->dialect == TR_SQL_MYSQL &&
+           ((tr_token_is(&check->last, "for") &&
+             tr_token_is_any(token, WORDS("update", "share"))) ||
+            (tr_token_is(&check->before_last, "lock") && tr_token_is(&check->last, "in") &&
+             tr_token_is(token, "share")));
+}
+
+static gboolean
+check_token(Check *check, const TrToken *token, GError **error)
+{
+    if (!check->started && !tr_token_is(token, "(")) {
+        if (!tr_token_is_any(token, query_words))
+            return refuse_statement(token, error);
+        check->started = TRUE;
+        check->in_with = check->depth == 0 && tr_token_is(token, "with");
+    } else if (token->kind == TR_TOKEN_PUNCTUATION) {
+        check->depth += (*token->text == '(') - (*token->text == ')');
+    } else if (starts_write(check, token)) {
+        return refuse_statement(token, error);
+    } else if (tr_token_is(token, "into") && !tr_token_is_any(&check->last, WORDS(".", "as"))) {
+        return tr_fail(error, TR_ERROR_REFUSED,
+                       _("Refused: INTO stores the result, and this connection is read-only. "
+                         "Leave it out to get the rows."));
+    } else if (locks_rows(check, token)) {
+        return tr_fail(error, TR_ERROR_REFUSED,
+                       _("Refused: the query would lock rows, and this connection is read-only. "
+                         "Leave out the locking clause."));
+    } else if (check->in_with && check->depth == 0 && tr_token_is_any(token, query_words)) {
+        check->in_with = FALSE;
+    }
+    return TRUE;
+}
+
+gboolean
+tr_sql_check_query(TrSqlDialect dialect, const char *sql, gsize *length, GError **error)
+{
+    Check check = {0};
+    gboolean ended = FALSE;
+    TrToken token;
+    tr_lexer_init(&check.lexer, dialect, sql, -1);
+    while (tr_lexer_next(&check.lexer, &token)) {
+        if (!check_spelling(sql, &token, error))
+            return FALSE;
+        if (token.kind == TR_TOKEN_DIRECTIVE)
+            continue;
+        if (tr_token_is(&token, ";")) {
+            ended = TRUE;
+            continue;
+        }
+        if (ended)
+            return tr_fail(error, TR_ERROR_REFUSED,
+                           _("Refused: there is more than one statement. Send one query in each "
+                             "call."));
+        if (!check_token(&check, &token, error))
+            return FALSE;
+        check.before_last = check.last;
+        check.last = token;
+    }
+    if (!check.started)
+        return tr_fail(error, TR_ERROR_INVALID,
+                       _("There is no query in sql. Send one SELECT, WITH, VALUES or TABLE."));
+    *length = check.last.offset + check.last.length;
+    return TRUE;
+}
+
+static void
+free_name(gpointer data)
+{
+    TrSqlName *name = data;
+    g_free(name->schema);
+    g_free(name->name);
+    g_free(name);
+}
+
+static gboolean
+same_name(gconstpointer a, gconstpointer b)
+{
+    const TrSqlName *one = a, *other = b;
+    return g_strcmp0(one->schema, other->schema) == 0 && strcmp(one->name, other->name) == 0;
+}
+
+/* Reads the dotted name that starts at @token, and keeps it unless it is a function's. */
+static void
+add_relation(GPtrArray *names, TrLexer *lexer, TrToken *token)
+{
+    TrSqlName *name = g_new0(TrSqlName, 1);
+    name->name = tr_token_value(token);
+    TrToken next = tr_lexer_peek(lexer);
+    while (tr_token_is(&next, ".") && tr_lexer_next(lexer, token) && tr_lexer_next(lexer, token)) {
+        g_free(name->schema);
+        name->schema = name->name;
+        name->name = tr_token_value(token);
+        next = tr_lexer_peek(lexer);
+    }
+    if (tr_token_is(&next, "(") || g_ptr_array_find_with_equal_func(names, name, same_name, NULL))
+        free_name(name);
+    else
+        g_ptr_array_add(names, name);
+}
+
+GPtrArray *
+tr_sql_list_relations(TrSqlDialect dialect, const char *sql)
+{
+    enum { OUTSIDE, IN_QUERY, IN_FROM } clause[MAX_TRACKED_DEPTH] = {OUTSIDE};
+    GPtrArray *names = g_ptr_array_new_with_free_func(free_name);
+    guint depth = 0;
+    gboolean expected = FALSE; /* a table may stand here */
+    TrLexer lexer;
+    TrToken token, last = {0};
+
+    tr_lexer_init(&lexer, dialect, sql, -1);
+    for (; names->len < MAX_RELATIONS && tr_lexer_next(&lexer, &token); last = token) {
+        if (tr_token_is(&token, "(")) {
+            if (++depth == MAX_TRACKED_DEPTH)
+                break;
+            clause[depth] = expected ? IN_FROM : OUTSIDE;
+        } else if (tr_token_is(&token, ")")) {
+            depth -= depth > 0 ? 1 : 0;
+            expected = FALSE;
+        } else if (tr_token_is_any(&token, WORDS("select", "with", "values", "where", "group",
+                                                 "having", "window", "order", "limit"))) {
+            clause[depth] = IN_QUERY;
+            expected = FALSE;
+        } else if (tr_token_is_any(&token, WORDS("join", "straight_join", ","))) {
+            expected = clause[depth] == IN_FROM;
+        } else if (tr_token_is(&token, "table") ||
+                   (tr_token_is(&token, "from") && clause[depth] == IN_QUERY &&
+                    !tr_token_is(&last, "distinct"))) {
+            clause[depth] = IN_FROM;
+            expected = TRUE;
+        } else if (expected && !tr_token_is_any(&token, WORDS("only", "lateral"))) {
+            if (tr_token_is_name(&token))
+                add_relation(names, &lexer, &token);
+            expected = FALSE;
+        }
+    }
+    return names;
+}
