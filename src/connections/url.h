@@ -1,7 +1,7 @@
 /* Connections as URLs: postgres[ql]://, mysql://, mariadb:// and sqlite://PATH. */
 #pragma once
 
-#include "connections/connection.h"
+#include "connections/fields.h"
 
 /* Returns (transfer full) the connection, which may still be changed. A password in @url, typed
  * as it is or percent-encoded, becomes TR_PASSWORD_GIVEN. With no sslmode, another machine gets
@@ -10,3 +10,6 @@ TrConnection *tr_connection_from_url(const char *name, const char *url, GError *
 
 /* Returns (transfer full) the URL without its password, fit for any message. */
 char *tr_connection_to_url(const TrConnection *connection);
+
+/* The first half of tr_connection_from_url(), for callers that add fields of their own. */
+gboolean tr_fields_from_url(TrFields *fields, const char *url, GError **error);

@@ -1,0 +1,28 @@
+/* Saved connections: the file on disk, and their passwords in the keychain. All of these block. */
+#pragma once
+
+#include "connections/file.h"
+
+/* Returns (transfer full) the path of the connections file, which need not exist. */
+char *tr_saved_path(void);
+
+/* Returns (transfer full) the file as it is now; a missing one has no sections. */
+TrConnectionsFile *tr_saved_load(GError **error);
+
+/* Returns (transfer full) the connection, or NULL with its problem or TR_ERROR_NOT_FOUND. */
+TrConnection *tr_saved_find(const char *name, GError **error);
+
+/* Saves @connection, in the place of the one named @replaces unless that is NULL. A given password
+ * goes into the keychain. It is all or nothing. A name that is taken is TR_ERROR_CONFLICT. */
+gboolean tr_saved_store(const TrConnection *connection, const char *replaces, GError **error);
+
+/* Removes the connection and its password. If the keychain cannot be reached, the connection is
+ * still removed, and @warning is set to (transfer full) a sentence that says what is left. */
+gboolean tr_saved_remove(const char *name, char **warning, GError **error);
+
+/* For a server: gives the file as it is now, and reads it again only when it has changed. */
+typedef struct TrSavedCache TrSavedCache;
+TrSavedCache *tr_saved_cache_new(void);
+void tr_saved_cache_free(TrSavedCache *cache);
+/* Any thread may call. Returns (transfer full) what tr_saved_load() would. */
+TrConnectionsFile *tr_saved_cache_get(TrSavedCache *cache, GError **error);
