@@ -32,22 +32,14 @@ static const Word engines[] = {
 };
 
 static const Word tls_modes[] = {
-    {"disable", TR_TLS_DISABLE},
-    {"disabled", TR_TLS_DISABLE},
-    {"false", TR_TLS_DISABLE},
-    {"prefer", TR_TLS_PREFER},
-    {"preferred", TR_TLS_PREFER},
-    {"allow", TR_TLS_PREFER},
-    {"require", TR_TLS_REQUIRE},
-    {"required", TR_TLS_REQUIRE},
-    {"no-verify", TR_TLS_REQUIRE},
-    {"verify-ca", TR_TLS_VERIFY_CA},
-    {"verify_ca", TR_TLS_VERIFY_CA},
-    {"verify-full", TR_TLS_VERIFY_FULL},
-    {"verify_full", TR_TLS_VERIFY_FULL},
-    {"verify_identity", TR_TLS_VERIFY_FULL},
-    {"true", TR_TLS_VERIFY_FULL},
-    {0},
+    {"disable", TR_TLS_DISABLE},         {"disabled", TR_TLS_DISABLE},
+    {"false", TR_TLS_DISABLE},           {"prefer", TR_TLS_PREFER},
+    {"preferred", TR_TLS_PREFER},        {"allow", TR_TLS_PREFER},
+    {"require", TR_TLS_REQUIRE},         {"required", TR_TLS_REQUIRE},
+    {"no-verify", TR_TLS_REQUIRE},       {"verify-ca", TR_TLS_VERIFY_CA},
+    {"verify_ca", TR_TLS_VERIFY_CA},     {"verify-full", TR_TLS_VERIFY_FULL},
+    {"verify_full", TR_TLS_VERIFY_FULL}, {"verify_identity", TR_TLS_VERIFY_FULL},
+    {"true", TR_TLS_VERIFY_FULL},        {0},
 };
 
 static const char *
@@ -118,7 +110,7 @@ tr_connection_new(const char *name, TrEngine engine)
 TrConnection *
 tr_connection_copy(const TrConnection *connection)
 {
-    TrConnection *copy = g_atomic_rc_box_dup(sizeof *connection, connection);
+    TrConnection *copy = g_atomic_rc_box_dup(sizeof *connection, (TrConnection *)connection);
     for (gsize i = 0; i < G_N_ELEMENTS(strings); i++)
         STRING_AT(copy, i) = g_strdup(STRING_AT(connection, i));
     copy->allow = g_strdupv(connection->allow);

@@ -8,9 +8,17 @@
 
 /* Hosting services and ORMs add these. None changes which data is read or how safely. */
 static const char *const ignored_parameters[] = {
-    "application_name", "charset",  "connect_timeout", "connection_limit",
-    "parsetime",        "pgbouncer", "pool_timeout",    "schema",
-    "serverversion",    "supa",      NULL,
+    "application_name",
+    "charset",
+    "connect_timeout",
+    "connection_limit",
+    "parsetime",
+    "pgbouncer",
+    "pool_timeout",
+    "schema",
+    "serverversion",
+    "supa",
+    NULL,
 };
 
 static gboolean
@@ -89,7 +97,8 @@ static gboolean
 read_host(TrFields *fields, char *text, GError **error)
 {
     const char *bracket = text[0] == '[' ? strchr(text, ']') : NULL;
-    const char *port = strchr(text, ',') == NULL ? cut(strchr(bracket ? bracket : text, ':')) : NULL;
+    const char *port =
+        strchr(text, ',') == NULL ? cut(strchr(bracket ? bracket : text, ':')) : NULL;
     if (port != NULL && strchr(port, ':') != NULL)
         return tr_fail(error, TR_ERROR_INVALID,
                        _("In a URL, an IPv6 address goes in brackets, as in [::1]:5432."));

@@ -19,12 +19,18 @@ typedef struct {
     GError *error;
 } Job;
 
-static gint prompts_allowed;
+static _Thread_local gboolean prompts_allowed;
 
 void
 tr_keychain_allow_prompts(void)
 {
-    g_atomic_int_set(&prompts_allowed, TRUE);
+    prompts_allowed = TRUE;
+}
+
+void
+tr_keychain_forbid_prompts(void)
+{
+    prompts_allowed = FALSE;
 }
 
 static void
@@ -136,7 +142,7 @@ run(TrKeychainStep *step, const TrKeychainRequest *request, char **secret, GErro
     g_autoptr(GError) cause = NULL;
     if (run_in_time(step, FALSE, request, secret, &cause))
         return TRUE;
-    if (g_error_matches(cause, TR_ERROR, TR_ERROR_REFUSED) && g_atomic_int_get(&prompts_allowed))
+    if (g_error_matches(cause, TR_ERROR, TR_ERROR_REFUSED) && prompts_allowed)
         return run_in_time(step, TRUE, request, secret, error);
     g_propagate_error(error, g_steal_pointer(&cause));
     return FALSE;

@@ -14,9 +14,10 @@
  * when a client has stripped the environment, and does not talk to the keychain. */
 void tr_keychain_init(void);
 
-/* Lets later calls show the system's unlock prompt and wait for the answer. Only for commands
- * that a person runs; a server never calls it. */
+/* Lets later calls on this thread show the system's unlock prompt and wait for the answer. Only
+ * for what a person has just asked for; a server never calls it. */
 void tr_keychain_allow_prompts(void);
+void tr_keychain_forbid_prompts(void);
 
 /* Whether secrets can be stored and read now. Never prompts. */
 gboolean tr_keychain_check(GCancellable *cancel, GError **error);
