@@ -18,5 +18,5 @@ typedef struct {
  * index that MySQL makes for a foreign key. */
 GPtrArray *tr_schema_compare(const TrSchema *diagram, const TrSchema *database);
 
-/* Appends one line, such as `orders.total: type is DECIMAL(10,2) in the ERD, int in the database`. */
+/* Appends a line, such as `orders.total: type is DECIMAL in the ERD, int in the database`. */
 void tr_difference_write(const TrDifference *difference, GString *out);

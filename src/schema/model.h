@@ -48,6 +48,7 @@ typedef struct {
     gboolean invalid;   /* the planner does not use it */
     const char *method; /* "btree", in any letter case, is stored as NULL */
     const char *where;
+    guint partitions; /* not 0: it is not the table's own, but that many partitions have it */
 } TrIndex;
 
 typedef struct {
@@ -57,6 +58,7 @@ typedef struct {
     const char *target_name;      /* need not be in the schema */
     const char *const *target_columns;
     const char *on_delete, *on_update; /* stored in lower case, and "no action" as NULL */
+    guint partitions;                  /* as in TrIndex */
     TrTable *table;                    /* set by tr_table_add_key() */
 } TrForeignKey;
 
@@ -122,3 +124,11 @@ TrTable *tr_schema_get_table(const TrSchema *schema, const char *namespace, cons
 const TrColumn *tr_table_get_column(const TrTable *table, const char *name);
 const TrIndex *tr_table_get_primary_key(const TrTable *table);
 TrTable *tr_key_get_target(const TrForeignKey *key);
+
+/* Whether @columns is just @name. */
+gboolean tr_columns_are(const char *const *columns, const char *name);
+gboolean tr_table_is_in_primary_key(const TrTable *table, const char *column);
+/* Whether the primary key or a whole, valid unique index is on @column alone. */
+gboolean tr_table_is_unique(const TrTable *table, const char *column);
+/* "table", "view", "materialized view", "foreign table" or "virtual table". */
+const char *tr_table_kind_name(const TrTable *table);

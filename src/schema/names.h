@@ -11,6 +11,17 @@ void tr_schema_write_qualified(const TrSchema *schema, const char *namespace, co
 /* Returns (transfer full) the same for a table. */
 char *tr_table_label(const TrTable *table);
 
+/* Whether two names differ in nothing but letter case. */
+gboolean tr_names_equal(const char *a, const char *b);
+
+/* An index of a schema's tables as they are now. It builds itself when a name first needs it. */
+typedef struct TrTableFinder TrTableFinder;
+TrTableFinder *tr_table_finder_new(const TrSchema *schema);
+void tr_table_finder_free(TrTableFinder *finder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrTableFinder, tr_table_finder_free)
+
 /* Finds `name` or `namespace.name`, quoted or not; letter case matters only to tell two apart.
  * The error gives the nearest real names, or the candidates when there are several. */
+TrTable *tr_table_finder_find(TrTableFinder *finder, const char *typed, GError **error);
+/* The same for a single name. */
 TrTable *tr_schema_find_table(const TrSchema *schema, const char *typed, GError **error);

@@ -1,7 +1,7 @@
 /* A schema as one answer that fits a budget: the whole, a search, or some tables. */
 #pragma once
 
-#include "schema/model.h"
+#include "schema/search.h"
 
 typedef enum {
     TR_SCHEMA_TEXT,
@@ -22,18 +22,18 @@ typedef struct {
     /* The foreign keys of every table. */
     gboolean (*keys)(gpointer data, GError **error);
     /* Calls tr_search_add_column() for at least each column that matches. */
-    gboolean (*search)(gpointer data, gpointer search, GError **error);
+    gboolean (*search)(gpointer data, TrSearch *search, GError **error);
     gpointer data;
 } TrSchemaLoader;
 
 typedef struct {
     TrSchemaFormat format;
-    const char *const *tables; /* only these, with incoming keys and join paths; or NULL */
-    const char *search;        /* only tables with this in a name or comment; or NULL */
-    const char *cursor;        /* from the answer before, or NULL */
-    gsize budget;              /* the most bytes to append */
-    gboolean always_full;      /* text: more pages rather than less detail, as for an ERD */
-    gboolean in_json_string;   /* count bytes as they will be once escaped in a JSON string */
+    const char *const *tables;    /* only these, with incoming keys and join paths; or NULL */
+    const char *search;           /* only tables with this in a name or comment; or NULL */
+    const char *cursor;           /* from the answer before, or NULL */
+    gsize budget;                 /* the most bytes to append */
+    gboolean always_full;         /* text: more pages rather than less detail, as for an ERD */
+    gboolean in_json_string;      /* count bytes as they will be once escaped in a JSON string */
     const TrSchemaLoader *loader; /* NULL when the model is complete */
 } TrSchemaRequest;
 
