@@ -73,18 +73,6 @@ describe_key(const TrForeignKey *key)
     return g_string_free(text, FALSE);
 }
 
-/* Returns the exact name if it is there, else one that differs only in letter case. */
-static const TrColumn *
-find_column(const TrTable *table, const char *name)
-{
-    const TrColumn *column = tr_table_get_column(table, name);
-    for (guint i = 0; column == NULL && i < table->columns->len; i++) {
-        if (tr_names_equal(((const TrColumn *)table->columns->pdata[i])->name, name))
-            column = table->columns->pdata[i];
-    }
-    return column;
-}
-
 /* A diagram's editor leaves "nullable" ticked on a primary key, which can never hold a null. */
 static gboolean
 is_nullable(const TrTable *table, const TrColumn *column)
@@ -100,7 +88,7 @@ compare_columns(Comparison *comparison)
     g_autoptr(GHashTable) paired = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < drawn->columns->len; i++) {
         const TrColumn *column = drawn->columns->pdata[i];
-        const TrColumn *other = find_column(found, column->name);
+        const TrColumn *other = tr_table_find_column(found, column->name);
         if (other == NULL) {
             report(comparison, "column", column, describe_type(column), NULL);
             continue;
@@ -120,11 +108,30 @@ compare_columns(Comparison *comparison)
     }
 }
 
+/* A diagram cannot say in which direction an index runs. */
+static gboolean
+same_item(const char *a, const char *b)
+{
+    const char *const items[] = {a, b};
+    char *names[2];
+    for (guint i = 0; i < 2; i++) {
+        const char *last = strrchr(items[i], ' ');
+        gboolean descends = last != NULL && g_ascii_strcasecmp(last, " desc") == 0;
+        names[i] = descends ? g_strndup(items[i], last - items[i]) : g_strdup(items[i]);
+    }
+    gboolean same = tr_names_equal(names[0], names[1]);
+    g_free(names[0]);
+    g_free(names[1]);
+    return same;
+}
+
 static gboolean
 same_order(const char *const *a, const char *const *b)
 {
-    while (*a != NULL && *b != NULL && tr_names_equal(*a, *b))
-        a++, b++;
+    while (*a != NULL && *b != NULL && same_item(*a, *b)) {
+        a++;
+        b++;
+    }
     return *a == NULL && *b == NULL;
 }
 
@@ -134,7 +141,7 @@ same_set(const char *const *a, const char *const *b)
     guint shared = 0;
     for (guint i = 0; a[i] != NULL; i++) {
         for (guint k = 0; b[k] != NULL; k++)
-            shared += tr_names_equal(a[i], b[k]) ? 1 : 0;
+            shared += same_item(a[i], b[k]) ? 1 : 0;
     }
     return shared == g_strv_length((char **)a) && shared == g_strv_length((char **)b);
 }

@@ -77,7 +77,7 @@ struct TrTable {
     const char *partition_key; /* "range (paid_at)" */
     guint partitions;          /* how many were folded into this table */
     guint least_columns;       /* a lower bound that is known before the columns are read */
-    gint64 id;                 /* the catalog's own number, if it has one */
+    gint64 id;                 /* for whoever fills the model */
 
     /* Set by tr_schema_add_table(). */
     TrSchema *schema;

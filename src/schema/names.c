@@ -136,6 +136,17 @@ tr_names_equal(const char *a, const char *b)
     return *a == '\0' && *b == '\0';
 }
 
+const TrColumn *
+tr_table_find_column(const TrTable *table, const char *name)
+{
+    const TrColumn *column = tr_table_get_column(table, name);
+    for (guint i = 0; column == NULL && i < table->columns->len; i++) {
+        if (tr_names_equal(((const TrColumn *)table->columns->pdata[i])->name, name))
+            column = table->columns->pdata[i];
+    }
+    return column;
+}
+
 static guint
 hash_name(gconstpointer name)
 {

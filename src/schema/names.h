@@ -14,6 +14,9 @@ char *tr_table_label(const TrTable *table);
 /* Whether two names differ in nothing but letter case. */
 gboolean tr_names_equal(const char *a, const char *b);
 
+/* The column of exactly that name, else one that differs only in letter case, else NULL. */
+const TrColumn *tr_table_find_column(const TrTable *table, const char *name);
+
 /* An index of a schema's tables as they are now. It builds itself when a name first needs it. */
 typedef struct TrTableFinder TrTableFinder;
 TrTableFinder *tr_table_finder_new(const TrSchema *schema);

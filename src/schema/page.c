@@ -119,7 +119,7 @@ choose_named(Page *page, GError **error)
             g_ptr_array_add(page->tables, table);
     }
     const TrSchemaLoader *loader = page->request->loader;
-    if (loader != NULL && !loader->keys(loader->data, error))
+    if (loader != NULL && !loader->keys(loader->data, page->tables, error))
         return FALSE;
     tr_schema_link(page->schema);
     if (page->tables->len > 1 && page->request->cursor == NULL)

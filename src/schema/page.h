@@ -18,9 +18,9 @@ TrSchemaFormat tr_schema_format_from_name(const char *name);
  * many tables costs little. Each member is called at most once for an answer. */
 typedef struct {
     /* Columns, indexes and checks of @tables, and their keys unless `keys` has run. */
-    gboolean (*details)(gpointer data, GPtrArray *tables, GError **error);
-    /* The foreign keys of every table. */
-    gboolean (*keys)(gpointer data, GError **error);
+    gboolean (*details)(gpointer data, const GPtrArray *tables, GError **error);
+    /* At least the foreign keys from, to and on a shortest path between @tables. */
+    gboolean (*keys)(gpointer data, const GPtrArray *tables, GError **error);
     /* Calls tr_search_add_column() for at least each column that matches. */
     gboolean (*search)(gpointer data, TrSearch *search, GError **error);
     gpointer data;

@@ -70,6 +70,15 @@ tr_search_add_column(TrSearch *search, const TrTable *table, const char *name, c
     g_ptr_array_add(names, g_utf8_make_valid(name, -1));
 }
 
+void
+tr_search_add_columns(TrSearch *search, const TrTable *table)
+{
+    for (guint i = 0; i < table->columns->len; i++) {
+        const TrColumn *column = table->columns->pdata[i];
+        tr_search_add_column(search, table, column->name, column->comment);
+    }
+}
+
 GPtrArray *
 tr_search_run(TrSearch *search, const TrSchema *schema)
 {
@@ -78,10 +87,7 @@ tr_search_run(TrSearch *search, const TrSchema *schema)
     GPtrArray *rest = g_ptr_array_new();
     for (guint i = 0; i < schema->tables->len; i++) {
         TrTable *table = schema->tables->pdata[i];
-        for (guint c = 0; c < table->columns->len; c++) {
-            const TrColumn *column = table->columns->pdata[c];
-            tr_search_add_column(search, table, column->name, column->comment);
-        }
+        tr_search_add_columns(search, table);
         g_autofree char *name = fold(table->name);
         g_autofree char *qualified =
             table->namespace != NULL ? g_strconcat(table->namespace, ".", table->name, NULL) : NULL;

@@ -16,6 +16,8 @@ const char *tr_search_pattern(const TrSearch *search);
 /* Notes the column if it matches. It need not be in the model. @comment may be NULL. */
 void tr_search_add_column(TrSearch *search, const TrTable *table, const char *name,
                           const char *comment);
+/* The same for each column that @table has in the model. */
+void tr_search_add_columns(TrSearch *search, const TrTable *table);
 
 /* Returns (transfer container) the tables that match: by whole name, by part of the name, then the
  * rest. It also looks at the columns that are in the model. */

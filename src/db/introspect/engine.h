@@ -1,0 +1,95 @@
+/* What differs by engine. Each has a folder of statements whose rows have the shapes below.
+ *
+ * The first column of each is a table's handle: text without a comma, which the engine chooses.
+ * A statement about some tables takes their handles as ",a,b,". */
+#pragma once
+
+#include "db/db.h"
+#include "schema/model.h"
+
+/* tables.sql: a partition comes after the table that it is part of. */
+enum {
+    TR_TABLES_DEFAULT_NAMESPACE = 1,
+    TR_TABLES_NAMESPACE,
+    TR_TABLES_NAME,
+    TR_TABLES_KIND, /* a TrTableKind */
+    TR_TABLES_ROWS,
+    TR_TABLES_COMMENT,
+    TR_TABLES_LEAST_COLUMNS,
+    TR_TABLES_PARTITION_KEY,
+    TR_TABLES_ROOT, /* for a partition, the handle of the whole table */
+};
+
+/* columns.sql */
+enum {
+    TR_COLUMNS_NAME = 1,
+    TR_COLUMNS_TYPE,
+    TR_COLUMNS_NULLABLE,
+    TR_COLUMNS_AUTOMATIC,
+    TR_COLUMNS_DEFAULT,
+    TR_COLUMNS_GENERATED,
+    TR_COLUMNS_COMMENT,
+    TR_COLUMNS_LABELS, /* SQL whose strings are an enum's labels */
+    TR_COLUMNS_BASE_TYPE,
+    TR_COLUMNS_DOMAIN_CHECK,
+    TR_COLUMNS_ON_UPDATE,
+};
+
+/* indexes.sql and keys.sql: neighbouring rows with the same handle and item are one index or key.
+ * The first of them describes it, and each may add a column. */
+enum {
+    TR_ITEM = 1,
+    TR_ITEM_NAME,
+    TR_ITEM_COLUMN,
+};
+enum {
+    TR_INDEXES_INCLUDED = TR_ITEM_COLUMN + 1,
+    TR_INDEXES_PRIMARY,
+    TR_INDEXES_UNIQUE,
+    TR_INDEXES_INVALID,
+    TR_INDEXES_METHOD,
+    TR_INDEXES_WHERE,
+};
+enum {
+    TR_KEYS_TARGET_COLUMN = TR_ITEM_COLUMN + 1,
+    TR_KEYS_TARGET_NAMESPACE,
+    TR_KEYS_TARGET_NAME,
+    TR_KEYS_ON_DELETE,
+    TR_KEYS_ON_UPDATE,
+};
+
+/* A further statement about some tables, and what to do with each of its rows. */
+typedef struct {
+    const char *file;
+    void (*read)(TrTable *table, const TrRows *rows, guint row);
+} TrExtraDetail;
+
+typedef struct {
+    const char *folder;
+    TrSchemaDialect dialect;
+    /* Its statements need every handle, where the others take "" for all tables. */
+    gboolean lists_all;
+    /* links.sql gives pairs of handles far faster than keys.sql gives every key, and keys.sql
+     * takes a second list: tables whose incoming keys are wanted. */
+    gboolean has_links;
+    /* search.sql takes a LIKE pattern and gives a handle, a column's name and its comment.
+     * Without it, the search reads every column. */
+    gboolean has_search;
+    /* estimates.sql gives a handle and a number of rows, and may fail. */
+    gboolean has_estimates;
+    /* columns.sql fails as a whole when one view or virtual table cannot be compiled. */
+    gboolean fails_on_broken_view;
+
+    TrExtraDetail extras[3]; /* ends in {0} */
+    /* Shortens what the catalog spells at length, once a table's detail has been read. */
+    void (*tidy)(TrTable *table);
+} TrIntrospectEngine;
+
+extern const TrIntrospectEngine tr_introspect_postgresql;
+extern const TrIntrospectEngine tr_introspect_mysql;
+extern const TrIntrospectEngine tr_introspect_sqlite;
+
+/* For a row of a handle, a name and an expression. */
+void tr_introspect_read_check(TrTable *table, const TrRows *rows, guint row);
+/* Adds what SQLite's CREATE INDEX says or, with no @index_name, its CREATE TABLE. */
+void tr_introspect_read_sqlite_statement(TrTable *table, const char *index_name, const char *sql);

@@ -1,0 +1,134 @@
+#include "db/introspect/introspect.h"
+
+#include "db/introspect/reader.h"
+#include "schema/joins.h"
+#include "schema/names.h"
+
+typedef struct {
+    TrCatalogReader reader;
+    gboolean has_keys;
+} Loading;
+
+static gboolean
+read_whole_tables(TrCatalogReader *reader, const GPtrArray *tables, GError **error)
+{
+    return tables->len == 0 || (tr_catalog_reader_details(reader, tables, error) &&
+                                tr_catalog_reader_keys(reader, tables, NULL, error));
+}
+
+static gboolean
+load_details(gpointer data, const GPtrArray *tables, GError **error)
+{
+    Loading *loading = data;
+    return loading->has_keys ? tr_catalog_reader_details(&loading->reader, tables, error)
+                             : read_whole_tables(&loading->reader, tables, error);
+}
+
+/* Returns (transfer container) @tables and those that join them, found with keys that have no
+ * columns and are then dropped. */
+static GPtrArray *
+find_tables_between(TrCatalogReader *reader, const GPtrArray *tables, GError **error)
+{
+    g_autoptr(TrRows) links = tr_catalog_reader_fetch(reader, "links.sql", NULL, NULL, error);
+    if (links == NULL)
+        return NULL;
+    for (guint row = 0; row < tr_rows_count(links); row++) {
+        TrTable *table = tr_catalog_reader_table(reader, links, row, 0);
+        const TrTable *target = tr_catalog_reader_table(reader, links, row, 1);
+        if (table != NULL && target != NULL)
+            tr_table_add_key(table, &(TrForeignKey){.target_namespace = target->namespace,
+                                                    .target_name = target->name});
+    }
+    tr_schema_link(reader->schema);
+    g_autoptr(GArray) joins = tr_joins_find(tables);
+    GPtrArray *between = g_ptr_array_new();
+    for (guint i = 0; i < joins->len; i++)
+        g_ptr_array_add(between, (gpointer)g_array_index(joins, TrJoin, i).table);
+    for (guint i = 0; i < reader->schema->tables->len; i++)
+        g_ptr_array_set_size(((TrTable *)reader->schema->tables->pdata[i])->keys, 0);
+    return between;
+}
+
+static gboolean
+load_keys(gpointer data, const GPtrArray *tables, GError **error)
+{
+    Loading *loading = data;
+    TrCatalogReader *reader = &loading->reader;
+    loading->has_keys = TRUE;
+    if (!reader->engine->has_links)
+        return tr_catalog_reader_keys(reader, reader->schema->tables, NULL, error);
+    if (tables->len == 1)
+        return tr_catalog_reader_keys(reader, tables, tables, error);
+    g_autoptr(GPtrArray) between = find_tables_between(reader, tables, error);
+    return between != NULL && tr_catalog_reader_keys(reader, between, tables, error);
+}
+
+static gboolean
+search_every_column(TrCatalogReader *reader, TrSearch *search, GError **error)
+{
+    const GPtrArray *tables = reader->schema->tables;
+    if (!tr_catalog_reader_columns(reader, tables, error))
+        return FALSE;
+    for (guint i = 0; i < tables->len; i++) {
+        TrTable *table = tables->pdata[i];
+        tr_search_add_columns(search, table);
+        g_ptr_array_set_size(table->columns, 0); /* they come again with the table's detail */
+    }
+    return TRUE;
+}
+
+static gboolean
+load_matches(gpointer data, TrSearch *search, GError **error)
+{
+    TrCatalogReader *reader = &((Loading *)data)->reader;
+    if (!reader->engine->has_search)
+        return search_every_column(reader, search, error);
+    g_autoptr(TrRows) rows =
+        tr_catalog_reader_fetch(reader, "search.sql", tr_search_pattern(search), NULL, error);
+    for (guint row = 0; rows != NULL && row < tr_rows_count(rows); row++) {
+        const TrTable *table = tr_catalog_reader_table(reader, rows, row, 0);
+        const char *name = tr_rows_text(rows, row, 1);
+        if (table && name && !tr_catalog_reader_is_partition(reader, table, rows, row))
+            tr_search_add_column(search, table, name, tr_rows_text(rows, row, 2));
+    }
+    return rows != NULL;
+}
+
+gboolean
+tr_introspect_page(TrDb *db, const TrSchemaRequest *request, GString *out, GCancellable *cancel,
+                   GError **error)
+{
+    Loading loading = {0};
+    TrSchemaRequest lazy = *request;
+    lazy.loader = &(TrSchemaLoader){load_details, load_keys, load_matches, &loading};
+    gboolean written = tr_catalog_reader_open(&loading.reader, db, cancel, error) &&
+                       tr_schema_write_page(loading.reader.schema, &lazy, out, NULL, error);
+    tr_catalog_reader_clear(&loading.reader);
+    return written;
+}
+
+TrSchema *
+tr_introspect_all(TrDb *db, GCancellable *cancel, GError **error)
+{
+    g_auto(TrCatalogReader) reader = {0};
+    if (!tr_catalog_reader_open(&reader, db, cancel, error) ||
+        !read_whole_tables(&reader, reader.schema->tables, error))
+        return NULL;
+    return g_steal_pointer(&reader.schema);
+}
+
+TrSchema *
+tr_introspect_some(TrDb *db, const char *const *names, GCancellable *cancel, GError **error)
+{
+    g_auto(TrCatalogReader) reader = {0};
+    if (!tr_catalog_reader_open(&reader, db, cancel, error))
+        return NULL;
+    g_autoptr(TrTableFinder) finder = tr_table_finder_new(reader.schema);
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
+    for (; *names != NULL; names++) {
+        TrTable *table = tr_table_finder_find(finder, *names, NULL);
+        if (table != NULL && !g_ptr_array_find(tables, table, NULL))
+            g_ptr_array_add(tables, table);
+    }
+    return read_whole_tables(&reader, tables, error) ? g_steal_pointer(&reader.schema) : NULL;
+}

@@ -1,0 +1,21 @@
+-- One row for each pair of columns of each foreign key of the tables in $1, and of each that points
+-- at a table in $2. A partition's copy of its parent's key is left out.
+SELECT c.conrelid,
+       c.oid,
+       c.conname,
+       (SELECT attname FROM pg_attribute WHERE attrelid = c.conrelid AND attnum = c.conkey[k]),
+       (SELECT attname FROM pg_attribute WHERE attrelid = c.confrelid AND attnum = c.confkey[k]),
+       (SELECT nspname FROM pg_namespace
+        WHERE oid = (SELECT relnamespace FROM pg_class WHERE oid = c.confrelid)),
+       (SELECT relname FROM pg_class WHERE oid = c.confrelid),
+       CASE c.confdeltype WHEN 'r' THEN 'restrict' WHEN 'c' THEN 'cascade'
+                          WHEN 'n' THEN 'set null' WHEN 'd' THEN 'set default' END,
+       CASE c.confupdtype WHEN 'r' THEN 'restrict' WHEN 'c' THEN 'cascade'
+                          WHEN 'n' THEN 'set null' WHEN 'd' THEN 'set default' END
+FROM (SELECT oid, conrelid, confrelid, conname, conkey, confkey, confdeltype, confupdtype,
+             generate_subscripts(conkey, 1) AS k
+      FROM pg_constraint
+      WHERE contype = 'f' AND conparentid = 0
+        AND (conrelid = ANY (string_to_array(btrim($1, ','), ',')::oid[])
+             OR confrelid = ANY (string_to_array(btrim($2, ','), ',')::oid[]))) c
+ORDER BY c.conname, c.oid, k

@@ -1,0 +1,23 @@
+-- Every table, view and partition in the schemas that the user may use. See engine.h for the columns.
+SELECT c.oid,
+       (SELECT current_schema()),
+       n.nspname,
+       c.relname,
+       CASE c.relkind WHEN 'v' THEN 1 WHEN 'm' THEN 2 WHEN 'f' THEN 3 ELSE 0 END,
+       CASE WHEN c.relkind IN ('v', 'p') THEN NULL
+            WHEN c.reltuples > 0 THEN c.reltuples::bigint
+            -- A small or new table has not been analyzed, but its inserts have been counted.
+            ELSE coalesce(nullif(pg_stat_get_live_tuples(c.oid), 0), CASE WHEN c.reltuples = 0 THEN 0 END)
+       END,
+       d.description,
+       -- relnatts also counts dropped columns, so half of it is taken.
+       c.relnatts / 2,
+       CASE WHEN c.relkind = 'p' THEN pg_get_partkeydef(c.oid) END,
+       CASE WHEN c.relispartition THEN pg_partition_root(c.oid)::oid END
+FROM pg_class c
+JOIN pg_namespace n ON n.oid = c.relnamespace
+LEFT JOIN pg_description d ON d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0
+WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')
+  AND n.nspname NOT LIKE 'pg\_%' AND n.nspname <> 'information_schema'
+  AND has_schema_privilege(n.oid, 'USAGE')
+ORDER BY c.relispartition, n.nspname IS DISTINCT FROM (SELECT current_schema()), n.nspname, c.relname

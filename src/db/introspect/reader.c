@@ -1,0 +1,141 @@
+#include "db/introspect/reader.h"
+
+#include "base/error.h"
+#include "base/resource.h"
+
+TrRows *
+tr_catalog_reader_fetch(TrCatalogReader *reader, const char *file, const char *first,
+                        const char *second, GError **error)
+{
+    g_autofree char *path = g_strdup_printf("db/introspect/%s/%s", reader->engine->folder, file);
+    const char *sql = tr_resource_text(path);
+    if (tr_db_dialect(reader->db) != TR_SQL_MYSQL)
+        return tr_db_fetch(reader->db, sql, (const char *const[]){first, second, NULL},
+                           reader->cancel, error);
+
+    /* MySQL cannot use a parameter twice, so each ? gets the same value. */
+    g_autoptr(GPtrArray) params = g_ptr_array_new();
+    TrLexer lexer;
+    TrToken token;
+    for (tr_lexer_init(&lexer, TR_SQL_MYSQL, sql, -1); tr_lexer_next(&lexer, &token);) {
+        if (token.kind == TR_TOKEN_PARAMETER)
+            g_ptr_array_add(params, (gpointer)first);
+    }
+    g_ptr_array_add(params, NULL);
+    return tr_db_fetch(reader->db, sql, (const char *const *)params->pdata, reader->cancel, error);
+}
+
+TrTable *
+tr_catalog_reader_table(const TrCatalogReader *reader, const TrRows *rows, guint row, guint column)
+{
+    const char *handle = tr_rows_text(rows, row, column);
+    return handle != NULL ? g_hash_table_lookup(reader->by_handle, handle) : NULL;
+}
+
+gboolean
+tr_catalog_reader_is_partition(const TrCatalogReader *reader, const TrTable *table,
+                               const TrRows *rows, guint row)
+{
+    return !g_str_equal(tr_rows_text(rows, row, 0),
+                        tr_rows_text(reader->outline, (guint)table->id, 0));
+}
+
+char *
+tr_catalog_reader_choose(const TrCatalogReader *reader, const GPtrArray *tables,
+                         gboolean with_partitions)
+{
+    if (tables == NULL ||
+        (tables->len == reader->schema->tables->len && !reader->engine->lists_all))
+        return g_strdup("");
+    GString *handles = g_string_new(",");
+    g_autoptr(GHashTable) parents = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < tables->len; i++) {
+        TrTable *table = tables->pdata[i];
+        g_string_append_printf(handles, "%s,", tr_rows_text(reader->outline, (guint)table->id, 0));
+        if (with_partitions && table->partitions > 0)
+            g_hash_table_add(parents, table);
+    }
+    for (guint row = 0; g_hash_table_size(parents) > 0 && row < tr_rows_count(reader->outline);
+         row++) {
+        if (g_hash_table_contains(
+                parents, tr_catalog_reader_table(reader, reader->outline, row, TR_TABLES_ROOT)))
+            g_string_append_printf(handles, "%s,", tr_rows_text(reader->outline, row, 0));
+    }
+    return g_string_free(handles, FALSE);
+}
+
+static void
+read_table(TrCatalogReader *reader, guint row)
+{
+    const TrRows *rows = reader->outline;
+    TrTable found = {
+        .namespace = tr_rows_text(rows, row, TR_TABLES_NAMESPACE),
+        .name = tr_rows_text(rows, row, TR_TABLES_NAME),
+        .kind = (TrTableKind)tr_rows_int(rows, row, TR_TABLES_KIND),
+        .has_rows = tr_rows_text(rows, row, TR_TABLES_ROWS) != NULL,
+        .rows = tr_rows_int(rows, row, TR_TABLES_ROWS),
+        .comment = tr_rows_text(rows, row, TR_TABLES_COMMENT),
+        .least_columns = (guint)tr_rows_int(rows, row, TR_TABLES_LEAST_COLUMNS),
+        .partition_key = tr_rows_text(rows, row, TR_TABLES_PARTITION_KEY),
+        .id = row,
+    };
+    TrTable *table = tr_catalog_reader_table(reader, rows, row, TR_TABLES_ROOT);
+    if (table == NULL) {
+        table = tr_schema_add_table(reader->schema, &found);
+    } else {
+        tr_schema_add_alias(reader->schema, found.namespace, found.name, table);
+        table->partitions += found.partition_key == NULL ? 1 : 0;
+        table->has_rows = table->has_rows || found.has_rows;
+        table->rows += found.rows;
+    }
+    g_hash_table_insert(reader->by_handle, (gpointer)tr_rows_text(rows, row, 0), table);
+}
+
+static gboolean
+read_estimates(TrCatalogReader *reader, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(TrRows) rows = tr_catalog_reader_fetch(reader, "estimates.sql", NULL, NULL, &failure);
+    if (rows == NULL && !g_error_matches(failure, TR_ERROR, TR_ERROR_DATABASE)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return FALSE;
+    }
+    for (guint row = 0; rows != NULL && row < tr_rows_count(rows); row++) {
+        TrTable *table = tr_catalog_reader_table(reader, rows, row, 0);
+        if (table != NULL) {
+            table->has_rows = TRUE;
+            table->rows = tr_rows_int(rows, row, 1);
+        }
+    }
+    return TRUE;
+}
+
+gboolean
+tr_catalog_reader_open(TrCatalogReader *reader, TrDb *db, GCancellable *cancel, GError **error)
+{
+    static const TrIntrospectEngine *const engines[] = {
+        [TR_SQL_POSTGRESQL] = &tr_introspect_postgresql,
+        [TR_SQL_MYSQL] = &tr_introspect_mysql,
+        [TR_SQL_SQLITE] = &tr_introspect_sqlite,
+    };
+    *reader = (TrCatalogReader){.db = db, .cancel = cancel, .engine = engines[tr_db_dialect(db)]};
+    reader->outline = tr_catalog_reader_fetch(reader, "tables.sql", NULL, NULL, error);
+    if (reader->outline == NULL)
+        return FALSE;
+    guint count = tr_rows_count(reader->outline);
+    reader->schema = tr_schema_new(
+        reader->engine->dialect,
+        count > 0 ? tr_rows_text(reader->outline, 0, TR_TABLES_DEFAULT_NAMESPACE) : NULL);
+    reader->by_handle = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint row = 0; row < count; row++)
+        read_table(reader, row);
+    return !reader->engine->has_estimates || read_estimates(reader, error);
+}
+
+void
+tr_catalog_reader_clear(TrCatalogReader *reader)
+{
+    g_clear_pointer(&reader->by_handle, g_hash_table_unref);
+    g_clear_pointer(&reader->schema, tr_schema_free);
+    g_clear_pointer(&reader->outline, tr_rows_free);
+}

@@ -1,0 +1,43 @@
+/* Runs an engine's catalog statements and puts their rows into a schema. */
+#pragma once
+
+#include "db/introspect/engine.h"
+#include "schema/search.h"
+
+typedef struct {
+    TrDb *db;
+    GCancellable *cancel;
+    const TrIntrospectEngine *engine;
+    TrSchema *schema;
+    TrRows *outline;       /* of tables.sql; a table's `id` is its row */
+    GHashTable *by_handle; /* a partition's handle gives the whole table */
+} TrCatalogReader;
+
+/* Reads the names of all tables into reader->schema. Clear the reader even if this fails. */
+gboolean tr_catalog_reader_open(TrCatalogReader *reader, TrDb *db, GCancellable *cancel,
+                                GError **error);
+void tr_catalog_reader_clear(TrCatalogReader *reader);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TrCatalogReader, tr_catalog_reader_clear)
+
+/* Runs one of the engine's files. @first and @second may be NULL. */
+TrRows *tr_catalog_reader_fetch(TrCatalogReader *reader, const char *file, const char *first,
+                                const char *second, GError **error);
+/* The table whose handle is in that place, or NULL if it was made after the names were read. */
+TrTable *tr_catalog_reader_table(const TrCatalogReader *reader, const TrRows *rows, guint row,
+                                 guint column);
+/* Whether the row's handle is not that of @table itself, but of one of its partitions. */
+gboolean tr_catalog_reader_is_partition(const TrCatalogReader *reader, const TrTable *table,
+                                        const TrRows *rows, guint row);
+/* Returns (transfer full) the parameter that chooses @tables, which holds no table twice. */
+char *tr_catalog_reader_choose(const TrCatalogReader *reader, const GPtrArray *tables,
+                               gboolean with_partitions);
+
+/* In details.c. Each adds to the tables, so it runs once for a table. */
+gboolean tr_catalog_reader_columns(TrCatalogReader *reader, const GPtrArray *tables,
+                                   GError **error);
+/* Columns, indexes and checks. */
+gboolean tr_catalog_reader_details(TrCatalogReader *reader, const GPtrArray *tables,
+                                   GError **error);
+/* The keys of @tables and, where the engine has_links, those that point at @targets (or NULL). */
+gboolean tr_catalog_reader_keys(TrCatalogReader *reader, const GPtrArray *tables,
+                                const GPtrArray *targets, GError **error);
