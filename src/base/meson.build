@@ -1,0 +1,10 @@
+sources += files(
+  'cancel.c',
+  'clock.c',
+  'error.c',
+  'json-check.c',
+  'json-reader.c',
+  'json-writer.c',
+  'secret.c',
+  'text.c',
+)
