@@ -33,6 +33,7 @@ deps = []
 foreach name : [
   'gio-2.0',
   'json-glib-1.0',
+  'libmicrohttpd',
   'libsoup-3.0',
   'sqlite3',
   'libpq',

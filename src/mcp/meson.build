@@ -1,0 +1,10 @@
+sources += files(
+  'exchange.c',
+  'message.c',
+  'methods.c',
+  'runtime.c',
+  'server.c',
+  'tool-check.c',
+  'tool-schema.c',
+  'tool.c',
+)

@@ -34,7 +34,7 @@ typedef struct TrTool {
     const char *description;
     const TrArg *args; /* ends in {0}; NULL for none */
     gboolean read_only, destructive, idempotent, open_world;
-    gboolean needs_earlier_call;    /* takes an id that lives in the process: no `trestle call` */
+    gboolean needs_earlier_call;     /* takes an id that lives in the process: no `trestle call` */
     const struct TrTool *applied_by; /* a propose tool: takes its proposal_id and confirmation */
     /* Blocks, on any thread, beside other calls. Appends the result to call->out. */
     gboolean (*run)(TrCall *call, GError **error);
@@ -80,6 +80,10 @@ JsonArray *tr_arg_list(TrCall *call, const char *name);    /* NULL when left out
 
 /* Tells a client that asked for it how far the call is. @done must rise each time. */
 void tr_call_progress(TrCall *call, gint64 done, gint64 total, const char *message);
+
+/* NULL when the tool has no such argument. */
+const TrArg *tr_tool_find_arg(const TrTool *tool, const char *name);
+gboolean tr_arg_is_list(const TrArg *arg);
 
 /* Checks @args, and brings them to one form: nulls are dropped and ids become strings. */
 gboolean tr_tool_check(const TrTool *tool, JsonObject *args, GError **error);

@@ -20,3 +20,5 @@ void tr_client_table_release(TrClientTable *table, TrRuntime *runtime);
 
 /* Cancels the calls of a held runtime. It is freed when its last holder releases it. */
 void tr_client_table_end(TrClientTable *table, TrRuntime *runtime);
+/* Cancels every client's calls, before the server stops. */
+void tr_client_table_cancel_all(TrClientTable *table);
