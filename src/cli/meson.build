@@ -1,0 +1,11 @@
+cli_sources = files(
+  'call.c',
+  'command.c',
+  'main.c',
+  'mcp.c',
+  'print.c',
+  'server.c',
+  'source.c',
+)
+
+trestle = executable('trestle', cli_sources, dependencies: core, install: true)

@@ -1,0 +1,34 @@
+#include "cli/command.h"
+
+#include "base/error.h"
+#include "config.h"
+
+/* GOption leaves "--" in place when a word behind it looks like an option. */
+static void
+drop_separator(char **args)
+{
+    while (*args != NULL && !g_str_equal(*args, "--"))
+        args++;
+    g_free(*args);
+    for (; *args != NULL; args++)
+        args[0] = args[1];
+}
+
+gboolean
+tr_command_parse(char ***args, const char *usage, const char *summary, const GOptionEntry *entries,
+                 TrSource *source, guint most_words, GError **error)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(usage);
+    g_option_context_set_summary(context, summary);
+    if (entries != NULL)
+        g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+    if (source != NULL)
+        tr_source_add_options(source, context);
+    if (!g_option_context_parse_strv(context, args, error))
+        return FALSE;
+    drop_separator(*args);
+    /* The word is not repeated: it may be a URL with a password. */
+    if (g_strv_length(*args) - 1 > most_words)
+        return tr_fail(error, TR_ERROR_USAGE, _("There are too many arguments."));
+    return source == NULL || tr_source_check(source, error);
+}

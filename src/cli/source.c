@@ -1,0 +1,76 @@
+#include "cli/source.h"
+
+#include "base/error.h"
+#include "config.h"
+
+void
+tr_source_clear(TrSource *source)
+{
+    g_free(source->workspace);
+    g_strfreev(source->connections);
+    g_strfreev(source->allow);
+}
+
+void
+tr_source_add_options(TrSource *source, GOptionContext *context)
+{
+    /* Arguments are UTF-8 already. FILENAME takes them as they are, whatever the locale. */
+    const GOptionEntry entries[] = {
+        {"desktop", 0, 0, G_OPTION_ARG_NONE, &source->desktop,
+         N_("Serve the workspace of the ERD Builder Pro desktop app")},
+        {"workspace", 0, 0, G_OPTION_ARG_FILENAME, &source->workspace,
+         N_("Serve the workspace in this data.db file"), N_("FILE")},
+        {"demo", 0, 0, G_OPTION_ARG_NONE, &source->demo,
+         N_("Serve a built-in workspace and database, and nothing else")},
+        {"connection", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &source->connections,
+         N_("Serve only this database; may be repeated"), N_("NAME")},
+        {"workbench", 0, 0, G_OPTION_ARG_NONE, &source->workbench,
+         N_("Serve the PostgreSQL workbench, whose sessions can write")},
+        {"allow", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &source->allow,
+         N_("Let queries use this function or foreign table; may be repeated"), N_("NAME")},
+        {0},
+    };
+    g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+}
+
+gboolean
+tr_source_check(TrSource *source, GError **error)
+{
+    if (source->desktop + source->demo + source->workbench + (source->workspace != NULL) > 1)
+        return tr_fail(error, TR_ERROR_USAGE,
+                       _("Give only one of --desktop, --workspace, --demo and --workbench."));
+    if (source->demo && source->connections != NULL)
+        return tr_fail(error, TR_ERROR_USAGE,
+                       _("--demo serves its own database. Leave out --connection."));
+    if (source->workbench && source->allow != NULL)
+        return tr_fail(error, TR_ERROR_USAGE,
+                       _("The workbench has no read-only guard. Leave out --allow."));
+    if (source->workspace != NULL) {
+        g_autofree char *given = source->workspace;
+        source->workspace = g_canonicalize_filename(given, NULL);
+    }
+    return TRUE;
+}
+
+static void
+add_each(GStrvBuilder *args, const char *option, char **values)
+{
+    for (; values != NULL && *values != NULL; values++)
+        g_strv_builder_add_many(args, option, *values, NULL);
+}
+
+char **
+tr_source_to_args(const TrSource *source)
+{
+    g_autoptr(GStrvBuilder) args = g_strv_builder_new();
+    if (source->desktop)
+        g_strv_builder_add(args, "--desktop");
+    if (source->demo)
+        g_strv_builder_add(args, "--demo");
+    if (source->workbench)
+        g_strv_builder_add(args, "--workbench");
+    add_each(args, "--workspace", (char *[]){source->workspace, NULL});
+    add_each(args, "--connection", source->connections);
+    add_each(args, "--allow", source->allow);
+    return g_strv_builder_end(args);
+}
