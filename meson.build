@@ -53,4 +53,5 @@ subdir('data')
 subdir('src')
 if get_option('tests')
   subdir('tests/unit')
+  subdir('tests/fuzz')
 endif
