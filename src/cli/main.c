@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "config.h"
+#include "platform/keychain/keychain.h"
 #include "platform/process.h"
 
 #include <locale.h>
@@ -97,6 +98,7 @@ int
 main(int argc, char **argv)
 {
     g_auto(GStrv) args = tr_platform_init(argc, argv);
+    tr_keychain_init();
     g_autofree char *locale_dir = tr_platform_locale_dir();
     setlocale(LC_ALL, "");
     setlocale(LC_NUMERIC, "C"); /* numbers go into JSON and SQL */
