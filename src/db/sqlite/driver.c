@@ -1,0 +1,310 @@
+/* The driver for SQLite files, which it opens read-only. */
+#include "db/driver.h"
+
+#include <sqlite3.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "db/fault.h"
+#include "db/sqlite/authorizer.h"
+
+/* SQLite builds each value in this process's memory. */
+#define MAX_VALUE_MIB 256
+/* How many steps of SQLite's machine run between two looks at the clock. */
+#define STEPS_BETWEEN_CHECKS 4000
+#define BUSY_PAUSE_US 10000
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
+
+typedef struct {
+    TrConnection *connection;
+    sqlite3 *db;
+    gboolean failed; /* the file could not be read, so the next call opens it again */
+
+    /* Of the statement that is running. */
+    GCancellable *cancel;
+    gint64 deadline;
+    GError *refusal;
+} Session;
+
+static void
+close_session(gpointer data)
+{
+    Session *session = data;
+    sqlite3_close(session->db);
+    tr_connection_unref(session->connection);
+    g_clear_error(&session->refusal);
+    g_free(session);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, close_session)
+
+static int
+should_stop(void *data)
+{
+    Session *session = data;
+    return g_cancellable_is_cancelled(session->cancel) ||
+           g_get_monotonic_time() > session->deadline;
+}
+
+static int
+wait_for_writer(void *data, int attempts)
+{
+    g_usleep(BUSY_PAUSE_US);
+    return !should_stop(data);
+}
+
+static void
+start_clock(Session *session, GCancellable *cancel)
+{
+    session->cancel = cancel;
+    session->deadline = g_get_monotonic_time() + session->connection->timeout_ms * (gint64)1000;
+    g_clear_error(&session->refusal);
+}
+
+/* @query is NULL for a statement of our own. */
+static gboolean
+fail_statement(Session *session, TrQuery *query, GError **error)
+{
+    const char *message = sqlite3_errmsg(session->db);
+    const char *path = session->connection->database;
+
+    if (g_cancellable_set_error_if_cancelled(session->cancel, error))
+        return FALSE;
+    if (session->refusal != NULL) {
+        g_propagate_error(error, g_steal_pointer(&session->refusal));
+        return FALSE;
+    }
+    switch (sqlite3_errcode(session->db)) {
+    case SQLITE_INTERRUPT:
+        return tr_db_fail_timeout(session->connection, error);
+    case SQLITE_BUSY:
+        return tr_fail(error, TR_ERROR_CONFLICT,
+                       _("Another program keeps %s locked. Try again when it has finished "
+                         "writing."),
+                       path);
+    case SQLITE_TOOBIG:
+        return tr_fail(error, TR_ERROR_LIMIT,
+                       _("A value is larger than the limit of %d MiB. Select its length() "
+                         "instead."),
+                       MAX_VALUE_MIB);
+    case SQLITE_CANTOPEN:
+    case SQLITE_CORRUPT:
+    case SQLITE_IOERR:
+    case SQLITE_NOTADB:
+        session->failed = TRUE;
+        return tr_fail(error, TR_ERROR_UNAVAILABLE,
+                       /* TRANSLATORS: a file path, then SQLite's reason. */
+                       _("Cannot read %s: %s. Check that the path names a sound SQLite file which "
+                         "you may read."),
+                       path, message);
+    default:
+        break;
+    }
+
+    TrFault fault = {.message = message};
+    if (query != NULL) {
+        gssize prefix = query->prefix != NULL ? (gssize)strlen(query->prefix) : 0;
+        gssize offset = sqlite3_error_offset(session->db) - prefix;
+        fault.sql = query->sql;
+        if (offset >= 0 && (gsize)offset <= strlen(query->sql))
+            fault.spot = query->sql + offset;
+        if (g_str_has_prefix(message, "no such table: "))
+            query->unknown_kind = TR_UNKNOWN_TABLE;
+        else if (g_str_has_prefix(message, "no such column: "))
+            query->unknown_kind = TR_UNKNOWN_COLUMN;
+        if (query->unknown_kind != TR_UNKNOWN_NOTHING)
+            query->unknown_name = g_strdup(strchr(message, ':') + 2);
+    }
+    return tr_db_fail(&fault, error);
+}
+
+static gboolean
+has_column(sqlite3 *db, const char *table, const char *column)
+{
+    return sqlite3_table_column_metadata(db, "main", table, column, NULL, NULL, NULL, NULL, NULL) ==
+           SQLITE_OK;
+}
+
+/* A workspace holds password hashes, tokens and other users' documents. It is known by its tables,
+ * so that a copy, a link or a backup of one is refused too. */
+static gboolean
+check_not_workspace(Session *session, GError **error)
+{
+    sqlite3 *db = session->db;
+    if ((has_column(db, "entities", "diagram_id") && has_column(db, "diagrams", "user_id") &&
+         has_column(db, "notes", "user_id")) ||
+        (has_column(db, "db_accounts", "password") && has_column(db, "db_catalogs", "account_id")))
+        return tr_fail(error, TR_ERROR_REFUSED,
+                       _("Refused: %s is an ERD Builder Pro workspace, which holds credentials. "
+                         "Read its documents with the workspace tools instead."),
+                       session->connection->database);
+    return TRUE;
+}
+
+static gpointer
+open_session(const TrConnection *connection, GCancellable *cancel, GError **error)
+{
+    g_autoptr(Session) session = g_new0(Session, 1);
+    session->connection = tr_connection_ref(connection);
+    start_clock(session, cancel);
+
+    if (sqlite3_open_v2(connection->database, &session->db,
+                        SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
+        fail_statement(session, NULL, error);
+        return NULL;
+    }
+    sqlite3 *db = session->db;
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
+    sqlite3_limit(db, SQLITE_LIMIT_LENGTH, MAX_VALUE_MIB << 20);
+    sqlite3_busy_handler(db, wait_for_writer, session);
+    sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, should_stop, session);
+    sqlite3_set_authorizer(db, tr_sqlite_authorize, &session->refusal);
+
+    /* SQLite reads nothing until it must, so only this shows that the file is a database. */
+    if (sqlite3_exec(db, "SELECT 1 FROM sqlite_schema LIMIT 1", NULL, NULL, NULL) != SQLITE_OK) {
+        fail_statement(session, NULL, error);
+        return NULL;
+    }
+    return check_not_workspace(session, error) ? g_steal_pointer(&session) : NULL;
+}
+
+/* After a file is replaced, the open handle would go on answering from the old one. */
+static gboolean
+is_usable(gpointer data)
+{
+    Session *session = data;
+    int moved = 0;
+    sqlite3_file_control(session->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return !session->failed && !moved;
+}
+
+/* An expression has no declared type, so it takes that of its first value. */
+static const char *const storage_classes[] = {
+    [SQLITE_INTEGER] = "integer",
+    [SQLITE_FLOAT] = "real",
+    [SQLITE_TEXT] = "text",
+    [SQLITE_BLOB] = "blob",
+};
+
+typedef struct {
+    gboolean typed;
+    char real[G_ASCII_DTOSTR_BUF_SIZE];
+} ColumnState;
+
+static TrValue
+read_value(sqlite3_stmt *statement, int column, int storage, ColumnState *state)
+{
+    TrValue value = {.kind = TR_VALUE_TEXT};
+    switch (storage) {
+    case SQLITE_NULL:
+        return (TrValue){TR_VALUE_NULL};
+    case SQLITE_FLOAT:
+        value.data = tr_text_from_double(state->real, sqlite3_column_double(statement, column));
+        value.length = strlen(value.data);
+        return value;
+    case SQLITE_BLOB:
+        value.kind = TR_VALUE_BINARY;
+        value.data = sqlite3_column_blob(statement, column);
+        break;
+    default:
+        value.kind = storage == SQLITE_INTEGER ? TR_VALUE_INTEGER : TR_VALUE_TEXT;
+        value.data = (const char *)sqlite3_column_text(statement, column);
+    }
+    value.length = sqlite3_column_bytes(statement, column);
+    if (value.data == NULL)
+        value.data = "";
+    return value;
+}
+
+static void
+begin_rows(sqlite3_stmt *statement, ColumnState *states, TrSink *sink)
+{
+    int count = sqlite3_column_count(statement);
+    g_autofree TrResultColumn *columns = g_new0(TrResultColumn, count);
+    for (int i = 0; i < count; i++) {
+        columns[i].name = sqlite3_column_name(statement, i);
+        columns[i].type = sqlite3_column_decltype(statement, i);
+        states[i].typed = columns[i].type != NULL;
+    }
+    sink->begin(sink, columns, count);
+}
+
+static gboolean
+send_rows(Session *session, sqlite3_stmt *statement, TrQuery *query, TrSink *sink, GError **error)
+{
+    /* The first step compiles the statement again when another program has changed the schema, so
+     * its columns and the file's tables are known only after it. */
+    int status = sqlite3_step(statement);
+    if (status != SQLITE_ROW && status != SQLITE_DONE)
+        return fail_statement(session, query, error);
+    if (!check_not_workspace(session, error))
+        return FALSE;
+
+    int count = sqlite3_column_count(statement);
+    g_autofree ColumnState *states = g_new0(ColumnState, count);
+    g_autofree TrValue *values = g_new(TrValue, count);
+    begin_rows(statement, states, sink);
+
+    for (; status == SQLITE_ROW; status = sqlite3_step(statement)) {
+        for (int i = 0; i < count; i++) {
+            int storage = sqlite3_column_type(statement, i);
+            values[i] = read_value(statement, i, storage, &states[i]);
+            if (!states[i].typed && storage != SQLITE_NULL) {
+                states[i].typed = TRUE;
+                sink->set_type(sink, i, storage_classes[storage]);
+            }
+        }
+        if (!sink->row(sink, values))
+            return TRUE;
+    }
+    return status == SQLITE_DONE || fail_statement(session, query, error);
+}
+
+static gboolean
+execute(Session *session, const char *sql, const char *const *params, TrQuery *query, TrSink *sink,
+        GError **error)
+{
+    g_autoptr(sqlite3_stmt) statement = NULL;
+    if (sqlite3_prepare_v2(session->db, sql, -1, &statement, NULL) != SQLITE_OK)
+        return fail_statement(session, query, error);
+    if (!sqlite3_stmt_readonly(statement))
+        return tr_fail(error, TR_ERROR_REFUSED,
+                       _("Refused: the statement would change the database. Send a SELECT."));
+    /* SQLite would quietly take each one as NULL. */
+    if (query != NULL && sqlite3_bind_parameter_count(statement) > 0)
+        return tr_fail(error, TR_ERROR_INVALID,
+                       _("The query has a parameter. Write its value into the SQL instead."));
+    for (int i = 0; params != NULL && params[i] != NULL; i++)
+        sqlite3_bind_text(statement, i + 1, params[i], -1, SQLITE_STATIC);
+    return send_rows(session, statement, query, sink, error);
+}
+
+static gboolean
+run_own(gpointer session, const char *sql, const char *const *params, TrSink *sink,
+        GCancellable *cancel, GError **error)
+{
+    start_clock(session, cancel);
+    return execute(session, sql, params, NULL, sink, error);
+}
+
+static gboolean
+run_query(gpointer session, TrQuery *query, TrSink *sink, GCancellable *cancel, GError **error)
+{
+    g_autofree char *sql =
+        g_strconcat(query->prefix != NULL ? query->prefix : "", query->sql, NULL);
+    start_clock(session, cancel);
+    return execute(session, sql, NULL, query, sink, error);
+}
+
+const TrDriver tr_driver_sqlite = {
+    .dialect = TR_SQL_SQLITE,
+    .open = open_session,
+    .close = close_session,
+    .is_usable = is_usable,
+    .run = run_own,
+    .query = run_query,
+    .about_sql = "db/sqlite/sql/about.sql",
+    .table_names_sql = "db/sqlite/sql/table-names.sql",
+    .column_names_sql = "db/sqlite/sql/column-names.sql",
+};
