@@ -1,0 +1,13 @@
+/* A failed statement, in the words of db/fault.h. */
+#pragma once
+
+#include <mysql.h>
+
+#include "db/driver.h"
+
+/* Whether that error number means that the session is over. */
+gboolean tr_mysql_is_loss(guint number);
+
+/* Sets @error from the last error of @mysql. @query is NULL for a statement of our own. */
+gboolean tr_mysql_fail(MYSQL *mysql, const TrConnection *connection, TrQuery *query,
+                       GError **error);

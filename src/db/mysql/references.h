@@ -1,0 +1,40 @@
+/* What a piece of MySQL names: a query, a view's definition or a routine's.
+ *
+ * It may list too much, such as a CTE among the tables or a key word among the functions, since
+ * the server is asked about each. It must never list too little. */
+#pragma once
+
+#include "sql/lexer.h"
+
+typedef enum {
+    TR_MYSQL_TABLE,
+    TR_MYSQL_FUNCTION,
+    TR_MYSQL_PROCEDURE,
+    TR_MYSQL_SYSTEM_VARIABLE,
+} TrMysqlKind;
+
+typedef struct {
+    TrMysqlKind kind;
+    char *schema; /* NULL when the name has none */
+    char *name;
+    gboolean quoted_call; /* `name`(, which is how the servers write a stored function in a view */
+    gboolean may_be_cte;  /* a bare key word, or a name that the same text defines with AS */
+} TrMysqlReference;
+
+typedef struct {
+    GArray *list;        /* of TrMysqlReference */
+    gboolean sets_state; /* assigns a user variable, which outlives the statement */
+    gboolean unreadable; /* holds something of which we cannot tell what it calls */
+} TrMysqlReferences;
+
+/* Returns (transfer full) an array of TrToken that points into @sql, and whose zeroed end reads as
+ * TR_TOKEN_END. With @ansi_quotes, "this" is a name. */
+GArray *tr_mysql_tokenize(const char *sql, gboolean ansi_quotes);
+
+/* Fills @found from the tokens from @first up to their end. */
+void tr_mysql_find_references(const TrToken *first, TrMysqlReferences *found);
+void tr_mysql_references_clear(TrMysqlReferences *found);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TrMysqlReferences, tr_mysql_references_clear)
+
+/* The token after the parenthesis that closes @open, or the end. */
+const TrToken *tr_mysql_skip_parentheses(const TrToken *open);
