@@ -1,0 +1,42 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/trestle/db/health">
+    <file>mysql/auto-increment.sql</file>
+    <file>mysql/blocked-transactions.sql</file>
+    <file>mysql/connections.sql</file>
+    <file>mysql/dead-rows.sql</file>
+    <file>mysql/duplicate-indexes.sql</file>
+    <file>mysql/enforced-column.sql</file>
+    <file>mysql/invalid-indexes.sql</file>
+    <file>mysql/lock-waits.sql</file>
+    <file>mysql/long-transactions.sql</file>
+    <file>mysql/performance-schema.sql</file>
+    <file>mysql/sequence-list.sql</file>
+    <file>mysql/sequences.sql</file>
+    <file>mysql/slow-statements.sql</file>
+    <file>mysql/status-table.sql</file>
+    <file>mysql/unused-indexes.sql</file>
+    <file>mysql/unvalidated-constraints.sql</file>
+    <file>postgresql/blocked-transactions.sql</file>
+    <file>postgresql/connections.sql</file>
+    <file>postgresql/dead-rows.sql</file>
+    <file>postgresql/duplicate-indexes.sql</file>
+    <file>postgresql/invalid-indexes.sql</file>
+    <file>postgresql/long-transactions.sql</file>
+    <file>postgresql/sequences.sql</file>
+    <file>postgresql/slow-statements.sql</file>
+    <file>postgresql/statements-view.sql</file>
+    <file>postgresql/unindexed-foreign-keys.sql</file>
+    <file>postgresql/unused-indexes.sql</file>
+    <file>postgresql/unvalidated-constraints.sql</file>
+    <file>postgresql/wraparound.sql</file>
+    <file>sqlite/dead-rows.sql</file>
+    <file>sqlite/duplicate-indexes.sql</file>
+    <file>sqlite/integrity.sql</file>
+    <file>sqlite/sequence-table.sql</file>
+    <file>sqlite/sequences.sql</file>
+    <file>sqlite/small-file.sql</file>
+    <file>sqlite/unindexed-foreign-keys.sql</file>
+    <file>sqlite/unvalidated-constraints.sql</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,22 @@
+-- Indexes of some size that no query has read, in tables that have been used since the server
+-- started. One that is unique, or starts with a column of a foreign key, has a use even so.
+SELECT 'notice',
+       CONCAT('Index ', u.index_name, ' on ', u.object_name,
+              ' has not been read since the server started.'),
+       CONCAT('ALTER TABLE ', '`', REPLACE(u.object_name, '`', '``'), '`', ' DROP INDEX ',
+              '`', REPLACE(u.index_name, '`', '``'), '`', '; -- unless a replica or a rare job reads it')
+FROM performance_schema.table_io_waits_summary_by_index_usage AS u
+WHERE u.object_schema = DATABASE() AND u.count_star = 0
+  AND u.object_name IN (SELECT object_name FROM performance_schema.table_io_waits_summary_by_table
+                        WHERE object_schema = DATABASE() AND count_star >= 10000)
+  AND (u.object_name, u.index_name) IN (
+      SELECT table_name, index_name FROM information_schema.statistics
+      WHERE table_schema = DATABASE() AND non_unique AND seq_in_index = 1
+        AND (table_name, COALESCE(column_name, '')) NOT IN (
+            SELECT table_name, column_name FROM information_schema.key_column_usage
+            WHERE table_schema = DATABASE() AND referenced_table_name IS NOT NULL
+            UNION
+            SELECT referenced_table_name, referenced_column_name
+            FROM information_schema.key_column_usage
+            WHERE table_schema = DATABASE() AND referenced_table_name IS NOT NULL))
+ORDER BY 2

@@ -1,0 +1,21 @@
+-- Foreign keys for which each delete in the parent reads the whole table. An index serves when it
+-- starts with the key's columns in any order, or is unique on some of them.
+SELECT 'warning',
+       format('Foreign key %I on %s (%s) has no index.', k.conname, k.conrelid::regclass, key.names),
+       format('CREATE INDEX %sON %s (%s);', CASE WHEN t.relkind = 'r' THEN 'CONCURRENTLY ' END,
+              k.conrelid::regclass, key.names)
+FROM pg_catalog.pg_constraint AS k
+JOIN pg_catalog.pg_class AS t ON t.oid = k.conrelid
+CROSS JOIN LATERAL (
+    SELECT string_agg(quote_ident(attname), ', ' ORDER BY array_position(k.conkey, attnum))
+    FROM pg_catalog.pg_attribute WHERE attrelid = k.conrelid AND attnum = ANY (k.conkey)
+) AS key (names)
+WHERE k.contype = 'f' AND k.conparentid = 0
+  AND NOT EXISTS (
+      SELECT FROM pg_catalog.pg_index AS i
+      WHERE i.indrelid = k.conrelid AND i.indisvalid
+        AND (i.indpred IS NULL
+             OR pg_get_expr(i.indpred, i.indrelid) = format('(%s IS NOT NULL)', key.names))
+        AND ((i.indkey::int2[])[0:least(cardinality(k.conkey), i.indnkeyatts) - 1] @> k.conkey
+             OR (i.indisunique AND (i.indkey::int2[])[0:i.indnkeyatts - 1] <@ k.conkey)))
+ORDER BY t.reltuples DESC, 2
