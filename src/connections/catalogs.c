@@ -168,8 +168,8 @@ list_narrowed(const TrCatalogs *catalogs, GPtrArray *connections, GPtrArray *pro
             (g_str_equal(*name, URL_CATALOG) || tr_connection_name_is_number(*name) ||
              tr_connection_check_name(*name, &error)))
             g_set_error(&error, TR_ERROR, TR_ERROR_NOT_FOUND,
-                        _("--connection names \"%s\", but there is no such connection. Save it "
-                          "with \"trestle connection add\"."),
+                        _("There is no saved connection \"%s\". \"trestle connection list\" "
+                          "shows those that there are."),
                         *name);
         if (error != NULL)
             add_problem(problems, error->message);

@@ -172,6 +172,18 @@ tr_connection_set_password(TrConnection *connection, TrPasswordSource source, co
     connection->password_source = source;
 }
 
+gboolean
+tr_connection_inherit_password(TrConnection *connection, const TrConnection *old)
+{
+    if (old == NULL || old->engine != connection->engine ||
+        g_strcmp0(old->host, connection->host) != 0 ||
+        g_strcmp0(old->socket, connection->socket) != 0 ||
+        g_strcmp0(old->user, connection->user) != 0)
+        return FALSE;
+    tr_connection_set_password(connection, old->password_source, old->password);
+    return TRUE;
+}
+
 static char *
 password_from_keychain(const TrConnection *connection, GCancellable *cancel, GError **error)
 {

@@ -89,6 +89,10 @@ gboolean tr_connection_fetch_password(const TrConnection *connection, char **pas
 void tr_connection_set_password(TrConnection *connection, TrPasswordSource source,
                                 const char *value);
 
+/* Gives @connection the password of @old, which it replaces and which may be NULL. That is done
+ * only for the same user on the same machine, so that an edit sends no password elsewhere. */
+gboolean tr_connection_inherit_password(TrConnection *connection, const TrConnection *old);
+
 /* Whether it is a file, a socket or a loopback host. */
 gboolean tr_connection_is_local(const TrConnection *connection);
 

@@ -316,3 +316,23 @@ tr_fields_from_connection(TrFields *fields, const TrConnection *connection)
     if (connection->password_source == TR_PASSWORD_KEYCHAIN)
         tr_fields_set(fields, TR_FIELD_KEYCHAIN, connection->password);
 }
+
+gboolean
+tr_connection_check_files(const TrConnection *connection, TrField *fault, GError **error)
+{
+    const char *paths[TR_FIELD_COUNT] = {
+        [TR_FIELD_DATABASE] = connection->engine == TR_ENGINE_SQLITE ? connection->database : NULL,
+        [TR_FIELD_SSLROOTCERT] = connection->tls_ca,
+        [TR_FIELD_SSLCERT] = connection->tls_cert,
+        [TR_FIELD_SSLKEY] = connection->tls_key,
+    };
+    for (TrField field = 0; field < TR_FIELD_COUNT; field++) {
+        if (paths[field] == NULL || g_file_test(paths[field], G_FILE_TEST_IS_REGULAR))
+            continue;
+        if (fault != NULL)
+            *fault = field;
+        return tr_fail(error, TR_ERROR_NOT_FOUND, _("There is no file %s. Check the path."),
+                       paths[field]);
+    }
+    return TRUE;
+}

@@ -46,3 +46,6 @@ TrConnection *tr_fields_to_connection(const TrFields *fields, const char *name, 
 
 /* Fills in every field that @connection has, but never TR_FIELD_PASSWORD. */
 void tr_fields_from_connection(TrFields *fields, const TrConnection *connection);
+
+/* Whether the SQLite and TLS files are there, to catch a slip before it is saved. */
+gboolean tr_connection_check_files(const TrConnection *connection, TrField *fault, GError **error);

@@ -1,7 +1,9 @@
 #include "connections/saved.h"
 
 #include "base/error.h"
+#include "base/json-writer.h"
 #include "base/secret.h"
+#include "connections/url.h"
 #include "platform/files.h"
 #include "platform/folders.h"
 #include "platform/keychain/keychain.h"
@@ -177,6 +179,40 @@ tr_saved_remove(const char *name, char **warning, GError **error)
                                      "program."),
                                    name);
     return TRUE;
+}
+
+static void
+write_connection(const TrConnection *connection, GString *out)
+{
+    g_autofree char *url = tr_connection_to_url(connection);
+    g_auto(TrFields) fields = {0};
+    tr_fields_from_connection(&fields, connection);
+    tr_json_string(out, "url", url);
+    for (TrField field = 0; field < TR_FIELD_COUNT; field++) {
+        if (fields.values[field] != NULL)
+            tr_json_string(out, tr_field_key(field), fields.values[field]);
+    }
+}
+
+void
+tr_saved_write_json(const TrConnectionsFile *file, GString *out)
+{
+    g_autofree char *path = tr_saved_path();
+    tr_json_begin_object(out, NULL);
+    tr_json_string(out, "file", path);
+    tr_json_begin_array(out, "connections");
+    for (guint i = 0; i < file->sections->len; i++) {
+        const TrSection *section = file->sections->pdata[i];
+        tr_json_begin_object(out, NULL);
+        tr_json_string(out, "name", section->name);
+        if (section->connection != NULL)
+            write_connection(section->connection, out);
+        else
+            tr_json_string(out, "problem", section->problem);
+        tr_json_end_object(out);
+    }
+    tr_json_end_array(out);
+    tr_json_end_object(out);
 }
 
 TrSavedCache *

@@ -1,0 +1,111 @@
+/* Whether each database can be reached, and how safely. */
+#include "doctor/checks.h"
+
+#include "base/error.h"
+#include "base/resource.h"
+#include "doctor/probe.h"
+#include "workspace/catalogs.h"
+
+/* Returns (transfer full) the SQL that makes a user who can only read. */
+static char *
+reader_sql(const TrConnection *connection)
+{
+    if (connection->engine == TR_ENGINE_POSTGRESQL)
+        return g_strchomp(g_strdup(tr_resource_text("doctor/sql/reader-postgresql.sql")));
+    GString *sql = g_string_new(tr_resource_text("doctor/sql/reader-mysql.sql"));
+    if (connection->database != NULL) {
+        /* GRANT reads the name as a LIKE pattern. */
+        g_autoptr(GString) name = g_string_new(connection->database);
+        g_string_replace(name, "\\", "\\\\", 0);
+        g_string_replace(name, "_", "\\_", 0);
+        g_string_replace(name, "%", "\\%", 0);
+        g_string_replace(name, "`", "``", 0);
+        g_string_replace(sql, "DATABASE_NAME", name->str, 1);
+    }
+    return g_strchomp(g_string_free(sql, FALSE));
+}
+
+static const char *
+reader_remedy(TrEngine engine)
+{
+    if (engine == TR_ENGINE_POSTGRESQL)
+        return _("Run this in the database as the owner of its tables, give the role a password "
+                 "with \\password trestle_reader in psql, and connect as that role.");
+    return _("Run this as an administrator, give the user a password with ALTER USER "
+             "trestle_reader IDENTIFIED BY '...' ACCOUNT UNLOCK, and connect as that user.");
+}
+
+static const char *
+failure_remedy(TrOrigin origin)
+{
+    switch (origin) {
+    case TR_ORIGIN_WORKSPACE:
+        return _("Test the connection in ERD Builder Pro's DB Client panel first. Trestle uses the "
+                 "account, TLS mode and timeout that are saved there.");
+    case TR_ORIGIN_ENVIRONMENT:
+        return _("If the address or the user is wrong, correct TRESTLE_DB_URL.");
+    default:
+        return _("If the address, user or password is wrong, edit the connection in \"trestle "
+                 "settings\", or run \"trestle connection add --replace\".");
+    }
+}
+
+static void
+report_probe(const TrProbe *probe, gboolean for_writing, GPtrArray *findings)
+{
+    const TrConnection *connection = probe->connection;
+    g_autofree char *title = g_strdup_printf(
+        _("Connection %s"), connection->label != NULL ? connection->label : connection->name);
+    g_autofree char *outcome = tr_probe_describe(probe);
+    if (probe->error != NULL) {
+        tr_finding_add(findings, TR_VERDICT_FAULT, title, failure_remedy(connection->origin), "%s",
+                       outcome);
+        return;
+    }
+    if (!tr_connection_is_local(connection) && connection->tls < TR_TLS_VERIFY_CA)
+        tr_finding_add(findings, TR_VERDICT_WARNING, title,
+                       _("Its TLS mode does not check who the server is. Use verify-full, with the "
+                         "server's CA file if that is a private one."),
+                       "%s", outcome);
+    else
+        tr_finding_add(findings, TR_VERDICT_OK, title, NULL, "%s", outcome);
+
+    if (probe->about.privileged && !for_writing && connection->engine != TR_ENGINE_SQLITE)
+        tr_finding_add(findings, TR_VERDICT_NOTE, title, reader_remedy(connection->engine),
+                       _("%s may do more than read. Trestle refuses writes itself, and a user "
+                         "with few rights adds a second lock."),
+                       probe->about.user)
+            ->sql = reader_sql(connection);
+}
+
+void
+tr_check_connections(const TrDoctorScope *scope, GPtrArray *findings)
+{
+    /* Such a workbench has its connections in variables, which the launcher's check reads. */
+    if (scope->workbench && scope->connections == NULL)
+        return;
+    g_autoptr(TrWorkspace) workspace = tr_doctor_choose_workspace(scope);
+    g_autoptr(TrCatalogs) catalogs = tr_catalogs_new();
+    g_auto(TrWorkspaceReport) report = {0};
+    /* A workspace that cannot be used is the finding of its own check. */
+    if (workspace != NULL && tr_workspace_check(workspace, &report, NULL))
+        tr_workspace_add_catalogs(workspace, catalogs);
+    if (!scope->demo)
+        tr_catalogs_add_saved(catalogs);
+    tr_catalogs_narrow(catalogs, scope->connections);
+
+    g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) connections = tr_catalogs_list(catalogs, problems);
+    for (guint i = 0; i < problems->len; i++)
+        tr_finding_add(findings, TR_VERDICT_FAULT, _("Connections"), problems->pdata[i],
+                       _("A connection cannot be read."));
+    if (connections->len == 0 && problems->len == 0)
+        tr_finding_add(findings, TR_VERDICT_NOTE, _("Connections"),
+                       _("Add one in \"trestle settings\", or with \"trestle connection add NAME "
+                         "URL\"."),
+                       _("No database is saved yet."));
+
+    g_autoptr(GPtrArray) probes = tr_probe_connections(connections, scope->cancel);
+    for (guint i = 0; i < probes->len; i++)
+        report_probe(probes->pdata[i], scope->workbench, findings);
+}

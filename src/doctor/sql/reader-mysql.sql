@@ -1,0 +1,2 @@
+CREATE USER trestle_reader ACCOUNT LOCK;
+GRANT SELECT, SHOW VIEW ON `DATABASE_NAME`.* TO trestle_reader;
