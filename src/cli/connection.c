@@ -220,7 +220,9 @@ run_list(char ***args, GError **error)
         return FALSE;
     if (as_json) {
         g_autoptr(GString) json = g_string_new(NULL);
-        tr_saved_write_json(file, json);
+        tr_json_begin_object(json, NULL);
+        tr_saved_write_members(file, json);
+        tr_json_end_object(json);
         puts(json->str);
     } else {
         print_sections(file->sections);

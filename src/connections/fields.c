@@ -1,6 +1,7 @@
 #include "connections/fields.h"
 
 #include "base/error.h"
+#include "base/json-writer.h"
 #include "platform/folders.h"
 
 #include <math.h>
@@ -43,6 +44,15 @@ tr_fields_set(TrFields *fields, TrField field, const char *value)
     fields->values[field] = copy;
 }
 
+void
+tr_fields_write(const TrFields *fields, GString *out)
+{
+    for (TrField field = 0; field < TR_FIELD_COUNT; field++) {
+        if (fields->values[field] != NULL)
+            tr_json_string(out, tr_field_key(field), fields->values[field]);
+    }
+}
+
 const char *
 tr_field_key(TrField field)
 {
@@ -78,7 +88,7 @@ static char *
 absolute_path(const char *path, const char *folder)
 {
     if (path[0] == '~' && G_IS_DIR_SEPARATOR(path[1]))
-        return tr_folder_path(TR_FOLDER_HOME, path + 2, NULL);
+        return tr_folder_expand(path);
     /* ".." is left for the system, which knows whether the folder before it is a link. */
     if (g_path_is_absolute(path))
         return g_strdup(path);

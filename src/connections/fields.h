@@ -33,6 +33,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TrFields, tr_fields_clear)
 /* Copies @value. An empty one is the same as NULL. */
 void tr_fields_set(TrFields *fields, TrField field, const char *value);
 
+/* Adds the fields that are set to the open JSON object in @out. */
+void tr_fields_write(const TrFields *fields, GString *out);
+
 /* The key in files, URLs and the settings page's API. */
 const char *tr_field_key(TrField field);
 /* Ignores letter case, "-" and "_", and knows the keys of libpq and MySQL. */

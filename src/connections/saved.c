@@ -188,17 +188,13 @@ write_connection(const TrConnection *connection, GString *out)
     g_auto(TrFields) fields = {0};
     tr_fields_from_connection(&fields, connection);
     tr_json_string(out, "url", url);
-    for (TrField field = 0; field < TR_FIELD_COUNT; field++) {
-        if (fields.values[field] != NULL)
-            tr_json_string(out, tr_field_key(field), fields.values[field]);
-    }
+    tr_fields_write(&fields, out);
 }
 
 void
-tr_saved_write_json(const TrConnectionsFile *file, GString *out)
+tr_saved_write_members(const TrConnectionsFile *file, GString *out)
 {
     g_autofree char *path = tr_saved_path();
-    tr_json_begin_object(out, NULL);
     tr_json_string(out, "file", path);
     tr_json_begin_array(out, "connections");
     for (guint i = 0; i < file->sections->len; i++) {
@@ -212,7 +208,6 @@ tr_saved_write_json(const TrConnectionsFile *file, GString *out)
         tr_json_end_object(out);
     }
     tr_json_end_array(out);
-    tr_json_end_object(out);
 }
 
 TrSavedCache *

@@ -20,8 +20,9 @@ gboolean tr_saved_store(const TrConnection *connection, const char *replaces, GE
  * still removed, and @warning is set to (transfer full) a sentence that says what is left. */
 gboolean tr_saved_remove(const char *name, char **warning, GError **error);
 
-/* Writes {"file":PATH,"connections":[...]}: each with its fields and URL, or with its problem. */
-void tr_saved_write_json(const TrConnectionsFile *file, GString *out);
+/* Adds "file" and "connections" to the open JSON object in @out. Each connection has its name, and
+ * its URL and fields or else its problem. */
+void tr_saved_write_members(const TrConnectionsFile *file, GString *out);
 
 /* For a server: gives the file as it is now, and reads it again only when it has changed. */
 typedef struct TrSavedCache TrSavedCache;

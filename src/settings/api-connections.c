@@ -1,0 +1,126 @@
+/* The Connections view. No answer holds a password. */
+#include "settings/api.h"
+
+#include "connections/saved.h"
+#include "connections/url.h"
+#include "doctor/probe.h"
+#include "platform/keychain/keychain.h"
+
+gboolean
+tr_api_list_connections(TrApiCall *call, GError **error)
+{
+    g_autoptr(TrConnectionsFile) file = tr_saved_load(error);
+    if (file != NULL)
+        tr_saved_write_members(file, call->out);
+    return file != NULL;
+}
+
+/* The URL's password stays behind. The page sends the URL again with the form. */
+gboolean
+tr_api_parse_url(TrApiCall *call, GError **error)
+{
+    g_auto(TrFields) fields = {0};
+    call->field = "url";
+    if (!tr_fields_from_url(&fields, tr_api_text(call, "url"), error))
+        return FALSE;
+    g_autoptr(TrConnection) connection = tr_fields_to_connection(&fields, "", NULL, NULL, error);
+    if (connection == NULL)
+        return FALSE;
+    g_autofree char *url = tr_connection_to_url(connection);
+    tr_json_string(call->out, "url", url);
+    tr_json_bool(call->out, "has_password", fields.values[TR_FIELD_PASSWORD] != NULL);
+    tr_fields_set(&fields, TR_FIELD_PASSWORD, NULL);
+    tr_fields_write(&fields, call->out);
+    return TRUE;
+}
+
+static void
+read_fields(const TrApiCall *call, TrFields *fields)
+{
+    for (TrField field = 0; field < TR_FIELD_COUNT; field++) {
+        g_autofree char *value = g_strdup(tr_api_text(call, tr_field_key(field)));
+        if (field != TR_FIELD_KEYCHAIN)
+            tr_fields_set(fields, field, field == TR_FIELD_PASSWORD ? value : g_strstrip(value));
+    }
+    g_auto(TrFields) pasted = {0};
+    if (fields->values[TR_FIELD_PASSWORD] == NULL &&
+        tr_fields_from_url(&pasted, tr_api_text(call, "password_url"), NULL))
+        tr_fields_set(fields, TR_FIELD_PASSWORD, pasted.values[TR_FIELD_PASSWORD]);
+}
+
+static gboolean
+keep_password(TrApiCall *call, TrConnection *connection, GError **error)
+{
+    if (connection->password_source != TR_PASSWORD_NONE ||
+        !tr_json_get_bool(call->in, "keep_password", FALSE))
+        return TRUE;
+    g_autoptr(TrConnection) old = tr_saved_find(tr_api_text(call, "replaces"), NULL);
+    call->field = "password";
+    return tr_connection_inherit_password(connection, old) ||
+           tr_fail(error, TR_ERROR_INVALID,
+                   _("The server or the user has changed, so type the password again."));
+}
+
+/* Returns (transfer full) the connection that the form describes. */
+static TrConnection *
+read_form(TrApiCall *call, const char *name, GError **error)
+{
+    g_auto(TrFields) fields = {0};
+    TrField fault = 0;
+    read_fields(call, &fields);
+    g_autoptr(TrConnection) connection =
+        tr_fields_to_connection(&fields, name, NULL, &fault, error);
+    if (connection == NULL || !tr_connection_check_files(connection, &fault, error)) {
+        call->field = tr_field_key(fault);
+        return NULL;
+    }
+    return keep_password(call, connection, error) ? g_steal_pointer(&connection) : NULL;
+}
+
+gboolean
+tr_api_save_connection(TrApiCall *call, GError **error)
+{
+    g_autofree char *name = g_strstrip(g_strdup(tr_api_text(call, "name")));
+    call->field = "name";
+    g_autoptr(TrConnection) connection =
+        tr_connection_check_name(name, error) ? read_form(call, name, error) : NULL;
+    if (connection == NULL)
+        return FALSE;
+    if (tr_saved_store(connection, tr_json_get_string(call->in, "replaces"), error))
+        return TRUE;
+    gboolean needs_keychain = connection->password_source == TR_PASSWORD_GIVEN;
+    if (g_error_matches(*error, TR_ERROR, TR_ERROR_CONFLICT))
+        call->field = "name";
+    else
+        call->field = needs_keychain && !tr_keychain_check(call->cancel, NULL) ? "password" : NULL;
+    return FALSE;
+}
+
+/* Tests the form, or with no engine the saved connection of that name. */
+gboolean
+tr_api_test_connection(TrApiCall *call, GError **error)
+{
+    const char *name = tr_api_text(call, "name");
+    TrConnection *connection = *tr_api_text(call, "engine") != '\0' ? read_form(call, name, error)
+                                                                    : tr_saved_find(name, error);
+    if (connection == NULL)
+        return FALSE;
+    g_autoptr(GPtrArray) connections = tr_connection_array_new();
+    g_ptr_array_add(connections, connection);
+    g_autoptr(GPtrArray) probes = tr_probe_connections(connections, call->cancel);
+    const TrProbe *probe = probes->pdata[0];
+    g_autofree char *outcome = tr_probe_describe(probe);
+    tr_json_bool(call->out, "works", probe->error == NULL);
+    tr_json_string(call->out, "message", outcome);
+    return TRUE;
+}
+
+gboolean
+tr_api_remove_connection(TrApiCall *call, GError **error)
+{
+    g_autofree char *warning = NULL;
+    if (!tr_saved_remove(tr_api_text(call, "name"), &warning, error))
+        return FALSE;
+    tr_json_string(call->out, "warning", warning);
+    return TRUE;
+}
