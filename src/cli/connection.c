@@ -63,8 +63,8 @@ parse_add(char ***args, AddOptions *options, GError **error)
         return FALSE;
     if (g_strv_length(*args) != 3)
         return tr_fail(error, TR_ERROR_USAGE,
-                       _("Give a name and a URL, as in \"trestle connection add shop "
-                         "postgres://me@host/shop\"."));
+                       _("Give a name and a URL, as in `trestle connection add shop "
+                         "postgres://me@host/shop`."));
     if (options->allow != NULL)
         values[TR_FIELD_ALLOW] = g_strjoinv(",", options->allow);
     return TRUE;
@@ -85,8 +85,8 @@ read_piped_password(GError **error)
     const char *password = g_str_has_prefix(buffer, "\xef\xbb\xbf") ? buffer + 3 : buffer;
     if (*password == '\0' || strcspn(buffer, "\r\n") != length)
         return tr_fail_null(error, TR_ERROR_INVALID,
-                            _("With --password-stdin, standard input must hold the password as "
-                              "one line of UTF-8 text."));
+                            _("With --password-stdin, standard input must hold the password as one "
+                              "line of UTF-8 text."));
     return g_strdup(password);
 }
 
@@ -132,8 +132,7 @@ print_saved(const TrConnection *connection)
         puts(_("Its password is in the keychain."));
     else if (connection->engine != TR_ENGINE_SQLITE)
         puts(_("It has no saved password."));
-    puts(_("Try it with \"trestle connection test\", then connect a client with \"trestle "
-           "install\"."));
+    puts(_("Try it with `trestle connection test`, then connect a client with `trestle install`."));
 }
 
 static gboolean
@@ -159,10 +158,10 @@ run_add(char ***args, GError **error)
         return FALSE;
     const TrSection *old = tr_connections_file_find(file, name);
     if (old != NULL && !options.replace)
-        return tr_fail(error, TR_ERROR_CONFLICT,
-                       _("There is already a connection \"%s\". Choose another name, or add "
-                         "--replace."),
-                       old->name);
+        return tr_fail(
+            error, TR_ERROR_CONFLICT,
+            _("There is already a connection \"%s\". Choose another name, or add --replace."),
+            old->name);
     if (!obtain_password(connection, &options, old != NULL ? old->connection : NULL, error) ||
         !tr_saved_store(connection, old != NULL ? name : NULL, error))
         return FALSE;
@@ -202,7 +201,7 @@ print_sections(const GPtrArray *sections)
             printf("%s  (sslmode %s, %s)\n", url, tr_tls_mode_name(connection->tls), password);
     }
     if (sections->len == 0)
-        puts(_("No connection is saved. Add one with \"trestle connection add NAME URL\"."));
+        puts(_("No connection is saved. Add one with `trestle connection add NAME URL`."));
 }
 
 static gboolean
@@ -247,9 +246,9 @@ run_test(char ***args, GError **error)
     g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) connections = tr_catalogs_list(catalogs, problems);
     if (connections->len + problems->len == 0)
-        return tr_fail(error, TR_ERROR_NOT_FOUND,
-                       _("No connection is saved. Add one with \"trestle connection add NAME "
-                         "URL\"."));
+        return tr_fail(
+            error, TR_ERROR_NOT_FOUND,
+            _("No connection is saved. Add one with `trestle connection add NAME URL`."));
 
     gboolean all_work = problems->len == 0;
     for (guint i = 0; i < problems->len; i++)
@@ -290,7 +289,8 @@ tr_command_connection(char ***args, GError **error)
     static const struct {
         const char *name;
         TrCommand *run;
-    } actions[] = {{"add", run_add}, {"list", run_list}, {"test", run_test}, {"remove", run_remove}};
+    } actions[] = {
+        {"add", run_add}, {"list", run_list}, {"test", run_test}, {"remove", run_remove}};
 
     tr_keychain_allow_prompts();
     for (gsize i = 0; i < G_N_ELEMENTS(actions); i++) {

@@ -168,8 +168,8 @@ list_narrowed(const TrCatalogs *catalogs, GPtrArray *connections, GPtrArray *pro
             (g_str_equal(*name, URL_CATALOG) || tr_connection_name_is_number(*name) ||
              tr_connection_check_name(*name, &error)))
             g_set_error(&error, TR_ERROR, TR_ERROR_NOT_FOUND,
-                        _("There is no saved connection \"%s\". \"trestle connection list\" "
-                          "shows those that there are."),
+                        _("There is no saved connection \"%s\". `trestle connection list` shows "
+                          "those that there are."),
                         *name);
         if (error != NULL)
             add_problem(problems, error->message);
@@ -246,18 +246,18 @@ explain_no_choice(const char *id, const GPtrArray *connections, const GPtrArray 
     g_autofree char *names = join_names(connections, id);
     g_autoptr(GString) message = g_string_new(NULL);
     if (connections->len == 0)
-        g_string_append(message, _("There is no database yet. Save one with \"trestle connection "
-                                   "add NAME URL\", or set TRESTLE_DB_URL."));
+        g_string_append(message, _("There is no database yet. Save one with `trestle connection "
+                                   "add NAME URL`, or set TRESTLE_DB_URL."));
     else if (id == NULL)
         g_string_printf(message,
                         _("There are several databases, so give a catalog_id from "
                           "db_list_catalogs, such as: %s."),
                         names);
     else
-        g_string_printf(message,
-                        _("There is no such catalog. Give a catalog_id from db_list_catalogs, such "
-                          "as: %s."),
-                        names);
+        g_string_printf(
+            message,
+            _("There is no such catalog. Give a catalog_id from db_list_catalogs, such as: %s."),
+            names);
     if (connections->len == 0 && problems->len > 0)
         g_string_assign(message, _("No database can be used."));
     for (guint i = 0; i < MIN(problems->len, MOST_PROBLEMS_IN_ERROR); i++)

@@ -190,11 +190,11 @@ password_from_keychain(const TrConnection *connection, GCancellable *cancel, GEr
     g_autoptr(GError) cause = NULL;
     char *password = tr_keychain_lookup(connection->password, cancel, &cause);
     if (g_error_matches(cause, TR_ERROR, TR_ERROR_NOT_FOUND))
-        return tr_fail_null(error, TR_ERROR_UNAVAILABLE,
-                            _("The keychain holds no password for the connection \"%s\". Save it "
-                              "again with \"trestle connection add --replace\" or in \"trestle "
-                              "settings\"."),
-                            connection->name);
+        return tr_fail_null(
+            error, TR_ERROR_UNAVAILABLE,
+            _("The keychain holds no password for the connection \"%s\". Save it again with "
+              "`trestle connection add --replace` or in `trestle settings`."),
+            connection->name);
     if (cause != NULL)
         g_propagate_error(error, g_steal_pointer(&cause));
     return password;
@@ -208,7 +208,7 @@ password_from_variable(const TrConnection *connection, GError **error)
         return tr_fail_null(error, TR_ERROR_UNAVAILABLE,
                             _("The connection \"%s\" takes its password from the variable %s, "
                               "which is not set. Set it for the program that starts Trestle, and "
-                              "run \"trestle install\" again so that the client passes it on."),
+                              "run `trestle install` again so that the client passes it on."),
                             connection->name, connection->password);
     return g_strdup(password);
 }

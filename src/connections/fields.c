@@ -87,11 +87,10 @@ tr_field_parse(const char *key, TrField *field)
 static char *
 absolute_path(const char *path, const char *folder)
 {
-    if (path[0] == '~' && G_IS_DIR_SEPARATOR(path[1]))
-        return tr_folder_expand(path);
+    g_autofree char *expanded = tr_folder_expand(path);
     /* ".." is left for the system, which knows whether the folder before it is a link. */
-    if (g_path_is_absolute(path))
-        return g_strdup(path);
+    if (g_path_is_absolute(expanded))
+        return g_steal_pointer(&expanded);
     g_autofree char *current = folder == NULL ? g_get_current_dir() : NULL;
     while (path[0] == '.' && G_IS_DIR_SEPARATOR(path[1]))
         path += 2;
@@ -226,9 +225,9 @@ set_field(TrConnection *connection, TrField field, const char *value, const char
         break;
     case TR_FIELD_SSLMODE:
         if (!tr_tls_mode_parse(value, &connection->tls))
-            return tr_fail(error, TR_ERROR_INVALID,
-                           _("The sslmode must be disable, prefer, require, verify-ca or "
-                             "verify-full."));
+            return tr_fail(
+                error, TR_ERROR_INVALID,
+                _("The sslmode must be disable, prefer, require, verify-ca or verify-full."));
         break;
     case TR_FIELD_SSLROOTCERT:
         connection->tls_ca = g_str_equal(value, "system") ? NULL : absolute_path(value, folder);

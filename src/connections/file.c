@@ -159,15 +159,15 @@ read_pair(Reader *reader, char *line, GError **error)
 
     TrField field = 0;
     if (!tr_field_parse(key, &field))
-        return tr_fail(error, TR_ERROR_INVALID,
-                       _("There is no key \"%.40s\". The keys are engine, host, socket, port, "
-                         "database, user, sslmode, sslrootcert, sslcert, sslkey, timeout, allow "
-                         "and password-env."),
-                       key);
+        return tr_fail(
+            error, TR_ERROR_INVALID,
+            _("There is no key \"%.40s\". The keys are engine, host, socket, port, database, user, "
+              "sslmode, sslrootcert, sslcert, sslkey, timeout, allow and password-env."),
+            key);
     if (field == TR_FIELD_PASSWORD)
         return tr_fail(error, TR_ERROR_INVALID,
-                       _("This file holds no passwords. Take the line out, and use password-env "
-                         "or \"trestle connection add --replace\"."));
+                       _("This file holds no passwords. Take the line out, and use password-env or "
+                         "`trestle connection add --replace`."));
     if (reader->field_lines[field] != 0)
         return tr_fail(error, TR_ERROR_INVALID, _("Line %u gives \"%s\" too. Take one out."),
                        reader->field_lines[field], tr_field_key(field));

@@ -80,7 +80,7 @@ find_section(const TrConnectionsFile *file, const char *name, GError **error)
     if (section == NULL && (tr_connection_name_is_number(name) || g_str_equal(name, "default") ||
                             tr_connection_check_name(name, error)))
         return tr_fail_null(error, TR_ERROR_NOT_FOUND,
-                            _("There is no saved connection \"%s\". \"trestle connection list\" "
+                            _("There is no saved connection \"%s\". `trestle connection list` "
                               "shows those that there are."),
                             name);
     return section;
@@ -174,10 +174,10 @@ tr_saved_remove(const char *name, char **warning, GError **error)
     if (!edit_file(name, NULL, &item, error))
         return FALSE;
     if (item != NULL && !tr_keychain_remove(item, NULL, &cause))
-        *warning = g_strdup_printf(_("The keychain could not be changed, so it may still hold the "
-                                     "password. Delete \"Trestle: %s\" in the keychain's own "
-                                     "program."),
-                                   name);
+        *warning =
+            g_strdup_printf(_("The keychain could not be changed, so it may still hold the "
+                              "password. Delete \"Trestle: %s\" in the keychain's own program."),
+                            name);
     return TRUE;
 }
 

@@ -126,11 +126,11 @@ read_query(TrFields *fields, const char *query, GError **error)
                  field != TR_FIELD_KEYCHAIN && field != TR_FIELD_PASSWORD_ENV)
             set_unescaped(fields, field, value);
         else
-            return tr_fail(error, TR_ERROR_INVALID,
-                           _("The URL's parameter \"%.40s\" is not supported. Use host, socket, "
-                             "port, user, sslmode, sslrootcert, sslcert, sslkey, timeout or "
-                             "allow."),
-                           *key);
+            return tr_fail(
+                error, TR_ERROR_INVALID,
+                _("The URL's parameter \"%.40s\" is not supported. Use host, socket, port, user, "
+                  "sslmode, sslrootcert, sslcert, sslkey, timeout or allow."),
+                *key);
     }
     /* Both prove who the server is, and a checked certificate is the way that Trestle has. */
     TrTlsMode mode = TR_TLS_DISABLE;

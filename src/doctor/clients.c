@@ -53,6 +53,6 @@ tr_check_clients(const TrDoctorScope *scope, GPtrArray *findings)
     }
     if (findings->len == 0)
         tr_finding_add(findings, TR_VERDICT_NOTE, _("AI clients"),
-                       _("Choose one in \"trestle settings\", or run \"trestle install\"."),
+                       _("Choose one in `trestle settings`, or run `trestle install`."),
                        _("No AI client has an entry for Trestle yet."));
 }

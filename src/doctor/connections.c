@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/resource.h"
 #include "doctor/probe.h"
-#include "workspace/catalogs.h"
 
 /* Returns (transfer full) the SQL that makes a user who can only read. */
 static char *
@@ -45,8 +44,8 @@ failure_remedy(TrOrigin origin)
     case TR_ORIGIN_ENVIRONMENT:
         return _("If the address or the user is wrong, correct TRESTLE_DB_URL.");
     default:
-        return _("If the address, user or password is wrong, edit the connection in \"trestle "
-                 "settings\", or run \"trestle connection add --replace\".");
+        return _("If the address, user or password is wrong, edit the connection in `trestle "
+                 "settings`, or run `trestle connection add --replace`.");
     }
 }
 
@@ -72,8 +71,8 @@ report_probe(const TrProbe *probe, gboolean for_writing, GPtrArray *findings)
 
     if (probe->about.privileged && !for_writing && connection->engine != TR_ENGINE_SQLITE)
         tr_finding_add(findings, TR_VERDICT_NOTE, title, reader_remedy(connection->engine),
-                       _("%s may do more than read. Trestle refuses writes itself, and a user "
-                         "with few rights adds a second lock."),
+                       _("%s may do more than read. Trestle refuses writes itself, and a user with "
+                         "few rights adds a second lock."),
                        probe->about.user)
             ->sql = reader_sql(connection);
 }
@@ -100,10 +99,10 @@ tr_check_connections(const TrDoctorScope *scope, GPtrArray *findings)
         tr_finding_add(findings, TR_VERDICT_FAULT, _("Connections"), problems->pdata[i],
                        _("A connection cannot be read."));
     if (connections->len == 0 && problems->len == 0)
-        tr_finding_add(findings, TR_VERDICT_NOTE, _("Connections"),
-                       _("Add one in \"trestle settings\", or with \"trestle connection add NAME "
-                         "URL\"."),
-                       _("No database is saved yet."));
+        tr_finding_add(
+            findings, TR_VERDICT_NOTE, _("Connections"),
+            _("Add one in `trestle settings`, or with `trestle connection add NAME URL`."),
+            _("No database is saved yet."));
 
     g_autoptr(GPtrArray) probes = tr_probe_connections(connections, scope->cancel);
     for (guint i = 0; i < probes->len; i++)

@@ -50,10 +50,10 @@ check_workspace(const TrDoctorScope *scope, GPtrArray *findings)
     g_autoptr(TrWorkspace) workspace = tr_doctor_choose_workspace(scope);
     if (workspace == NULL) {
         if (!scope->workbench)
-            tr_finding_add(findings, TR_VERDICT_NOTE, title,
-                           _("If you use ERD Builder Pro, start it once. Databases work without "
-                             "it."),
-                           _("No ERD Builder Pro workspace was found."));
+            tr_finding_add(
+                findings, TR_VERDICT_NOTE, title,
+                _("If you use ERD Builder Pro, start it once. Databases work without it."),
+                _("No ERD Builder Pro workspace was found."));
         return;
     }
     const char *path = tr_workspace_get_path(workspace);
@@ -107,8 +107,8 @@ check_keychain(const TrDoctorScope *scope, GPtrArray *findings)
 }
 
 const TrCheck tr_doctor_checks[] = {
-    {"launcher", tr_check_launcher}, {"workspace", check_workspace},
-    {"keychain", check_keychain},    {"clients", tr_check_clients},
+    {"launcher", tr_check_launcher},       {"workspace", check_workspace},
+    {"keychain", check_keychain},          {"clients", tr_check_clients},
     {"connections", tr_check_connections}, {0},
 };
 

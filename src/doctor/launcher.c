@@ -18,8 +18,9 @@ static const char requests[] =
 
 /* What the strictest clients, those built on the official SDKs, pass on. */
 static const char *const always_passed[] = {
-    "APPDATA", "HOME", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "LOGNAME", "PATH", "PROGRAMFILES",
-    "SHELL", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TERM", "USER", "USERNAME", "USERPROFILE", NULL,
+    "APPDATA", "HOME",         "HOMEDRIVE", "HOMEPATH",    "LOCALAPPDATA", "LOGNAME",
+    "PATH",    "PROGRAMFILES", "SHELL",     "SYSTEMDRIVE", "SYSTEMROOT",   "TEMP",
+    "TERM",    "USER",         "USERNAME",  "USERPROFILE", NULL,
 };
 
 static gboolean
@@ -138,10 +139,10 @@ tr_check_launcher(const TrDoctorScope *scope, GPtrArray *findings)
     converse(child, &output, &errors);
     guint tools = count_tools(output);
     if (tools > 0)
-        tr_finding_add(findings, TR_VERDICT_OK, title, NULL, _("\"%s\" starts. Tools: %u."),
-                       command, tools);
+        tr_finding_add(findings, TR_VERDICT_OK, title, NULL, _("`%s` starts. Tools: %u."), command,
+                       tools);
     else
         tr_finding_add(findings, TR_VERDICT_FAULT, title,
                        *errors != '\0' ? errors : _("Install Trestle again."),
-                       _("\"%s\" does not answer as an MCP server."), command);
+                       _("`%s` does not answer as an MCP server."), command);
 }

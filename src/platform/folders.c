@@ -73,6 +73,14 @@ tr_folder_path(TrFolder folder, ...)
 }
 
 char *
+tr_folder_expand(const char *path)
+{
+    if (path[0] == '~' && G_IS_DIR_SEPARATOR(path[1]))
+        return tr_folder_path(TR_FOLDER_HOME, path + 2, NULL);
+    return g_strdup(path);
+}
+
+char *
 tr_folder_describe(TrFolder folder, TrOs os)
 {
     const Place *place = &places[folder][os];

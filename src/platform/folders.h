@@ -24,6 +24,9 @@ typedef enum {
 /* Returns (transfer full) @folder joined with the names that follow. Creates nothing. */
 char *tr_folder_path(TrFolder folder, ...) G_GNUC_NULL_TERMINATED;
 
+/* Returns (transfer full) @path as a person typed it, with a leading "~/" made the home folder. */
+char *tr_folder_expand(const char *path);
+
 /* Returns (transfer full) the usual place of @folder as a person on @os writes it, such as
  * "~/.config" or "%APPDATA%". For instructions about another machine. */
 char *tr_folder_describe(TrFolder folder, TrOs os);

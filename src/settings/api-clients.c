@@ -181,8 +181,8 @@ tr_api_apply_change(TrApiCall *call, GError **error)
     if (change == NULL)
         return FALSE;
     if (!g_str_equal(change->preview != NULL ? change->preview : "", tr_api_text(call, "preview")))
-        return tr_fail(error, TR_ERROR_CONFLICT,
-                       _("The entry changed after this preview was made. Close it, and look at "
-                         "the new one."));
+        return tr_fail(
+            error, TR_ERROR_CONFLICT,
+            _("The entry changed after this preview was made. Close it, and look at the new one."));
     return tr_change_apply(change, error);
 }

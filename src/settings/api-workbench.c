@@ -169,8 +169,8 @@ tr_api_start_server(TrApiCall *call, GError **error)
     g_auto(TrProject) project = {0};
     if (!update_project(call, &project, error))
         return FALSE;
-    g_auto(TrOrder) order = {take_connection(project.connection, call->cancel, error),
-                             project.port};
+    g_auto(TrOrder)
+        order = {take_connection(project.connection, call->cancel, error), project.port};
     if (order.connection == NULL) {
         call->field = "connection";
         return FALSE;

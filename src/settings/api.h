@@ -28,7 +28,8 @@ const char *tr_api_text(const TrApiCall *call, const char *key);
 /* Writes an array of the sentences in @notes, which may be NULL. */
 void tr_api_write_notes(TrApiCall *call, const GPtrArray *notes);
 
-void tr_api_write_status(GString *out, const char *key, const TrEntryStatus *status, const char *label);
+void tr_api_write_status(GString *out, const char *key, const TrEntryStatus *status,
+                         const char *label);
 
 TrApiAction tr_api_list_clients, tr_api_show_client, tr_api_preview_change, tr_api_apply_change;
 TrApiAction tr_api_list_connections, tr_api_parse_url, tr_api_save_connection,

@@ -70,10 +70,10 @@ note_end(TrManaged *managed)
                           "it again."),
                         g_subprocess_get_term_sig(managed->child));
         else
-            g_set_error(&managed->failure, TR_ERROR, TR_ERROR_FAILED,
-                        _("The server ended with status %d, and its sessions are closed. Start it "
-                          "again."),
-                        g_subprocess_get_exit_status(managed->child));
+            g_set_error(
+                &managed->failure, TR_ERROR, TR_ERROR_FAILED,
+                _("The server ended with status %d, and its sessions are closed. Start it again."),
+                g_subprocess_get_exit_status(managed->child));
     }
     managed->state = managed->state == STOPPING ? STOPPED : FAILED;
     g_clear_pointer(&managed->pid, g_free);
@@ -100,7 +100,8 @@ static gboolean
 wait_to_leave(TrManaged *managed, State state, int seconds)
 {
     gint64 deadline = g_get_monotonic_time() + seconds * G_TIME_SPAN_SECOND;
-    while (managed->state == state && g_cond_wait_until(&managed->changed, &managed->lock, deadline))
+    while (managed->state == state &&
+           g_cond_wait_until(&managed->changed, &managed->lock, deadline))
         continue;
     return managed->state != state;
 }

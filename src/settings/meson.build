@@ -1,3 +1,15 @@
+sources += files(
+  'api.c',
+  'api-clients.c',
+  'api-connections.c',
+  'api-workbench.c',
+  'managed.c',
+  'order.c',
+  'pages.c',
+  'projects.c',
+  'settings.c',
+  'tickets.c',
+)
 resources += gnome.compile_resources(
   'pages-resources',
   'pages.gresource.xml',

@@ -2,5 +2,18 @@
 <gresources>
   <gresource prefix="/trestle/pages">
     <file>style.css</file>
+    <file>settings/api.js</file>
+    <file>settings/app.js</file>
+    <file>settings/clients.js</file>
+    <file>settings/connection-form.js</file>
+    <file>settings/connections.js</file>
+    <file>settings/dom.js</file>
+    <file>settings/form.js</file>
+    <file>settings/i18n.js</file>
+    <file>settings/index.html</file>
+    <file>settings/install.js</file>
+    <file>settings/overview.js</file>
+    <file>settings/settings.css</file>
+    <file>settings/workbench.js</file>
   </gresource>
 </gresources>

@@ -98,10 +98,10 @@ find_or_make_token(const TrProject *project, const char *item, GCancellable *can
         tr_keychain_store(item, label, token, cancel, &cause);
     }
     if (g_error_matches(cause, TR_ERROR, TR_ERROR_UNAVAILABLE))
-        return tr_fail_null(error, TR_ERROR_UNAVAILABLE,
-                            _("This server keeps its token in the keychain, and there is none. "
-                              "Start a keychain, or install the workbench under \"AI clients\", "
-                              "which needs no token."));
+        return tr_fail_null(
+            error, TR_ERROR_UNAVAILABLE,
+            _("This server keeps its token in the keychain, and there is none. Start a keychain, "
+              "or install the workbench under \"AI clients\", which needs no token."));
     if (cause != NULL) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return NULL;

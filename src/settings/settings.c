@@ -55,13 +55,13 @@ admit(TrHttpRequest *request, gpointer data)
     TrSettings *settings = data;
     tr_http_add_header(request, "Content-Security-Policy",
                        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-                       "connect-src 'self'; base-uri 'none'; form-action 'none'; "
-                       "frame-ancestors 'none'; require-trusted-types-for 'script'");
+                       "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors "
+                       "'none'; require-trusted-types-for 'script'");
     tr_http_add_header(request, "Cross-Origin-Resource-Policy", "same-origin");
     tr_http_add_header(request, "Cross-Origin-Opener-Policy", "same-origin");
     tr_http_add_header(request, "Referrer-Policy", "same-origin");
     if (!tr_http_host_is_loopback(request)) {
-        tr_http_refuse(request, 403, _("Open the address that \"trestle settings\" prints."));
+        tr_http_refuse(request, 403, _("Open the address that `trestle settings` prints."));
         return;
     }
     /* The API takes POST alone, because a browser sends Origin with every POST. */
@@ -77,7 +77,7 @@ admit(TrHttpRequest *request, gpointer data)
     } else if (g_str_equal(request->path, "/api/session")) {
         trade_ticket(settings, request);
     } else if (!tr_secret_equal(tr_http_bearer(request), settings->secret)) {
-        tr_http_refuse(request, 401, _("Open the address that \"trestle settings\" prints."));
+        tr_http_refuse(request, 401, _("Open the address that `trestle settings` prints."));
     }
 }
 

@@ -28,7 +28,9 @@ export const modernMeta = {
 
 export function makeHome(folder = makeFolder('home')) {
   const inherited = Object.entries(process.env).filter(([name]) => /^(PATH|\w+SAN_OPTIONS|G_SLICE)$/.test(name));
-  const env = { HOME: folder, LANG: 'C.UTF-8', G_DEBUG: 'fatal-warnings' };
+  // With no address at all, Trestle would find the developer's own session bus and keychain.
+  const noBus = { DBUS_SESSION_BUS_ADDRESS: 'disabled:' };
+  const env = { HOME: folder, LANG: 'C.UTF-8', G_DEBUG: 'fatal-warnings', ...noBus };
   return { path: folder, env: { ...Object.fromEntries(inherited), ...env } };
 }
 

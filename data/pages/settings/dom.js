@@ -34,8 +34,15 @@ export function h(tag, attributes = {}, ...children) {
  */
 export const box = (classes, ...children) => h('div', { class: classes }, ...children);
 
+/**
+ * The program's messages put commands between backticks.
+ * @param {string} text
+ */
+export const prose = (text) =>
+  text.split(/`([^`]*\btrestle\b[^`]*)`/).map((part, index) => (index % 2 ? h('code', {}, part) : part));
+
 /** @type {(text: string, tone?: Tone) => HTMLElement} */
-export const notice = (text, tone = '') => h('p', { class: `notice ${tone}` }, text);
+export const notice = (text, tone = '') => h('p', { class: `notice ${tone}` }, prose(text));
 
 /** @type {(text: string, tone?: Tone) => HTMLElement} */
 export const badge = (text, tone = '') => h('span', { class: `badge ${tone}` }, text);

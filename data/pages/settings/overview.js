@@ -1,6 +1,6 @@
 // The first view: the shortest way to a connected client, and doctor's findings.
 import { api } from './api.js';
-import { badge, box, button, codeBlock, fill, h, heading, messageOf, outcome, rescueFocus } from './dom.js';
+import { badge, box, button, codeBlock, fill, h, heading, messageOf, outcome, prose, rescueFocus } from './dom.js';
 import { _ } from './i18n.js';
 import { changeEntry, sources } from './install.js';
 
@@ -30,8 +30,8 @@ function findingRow({ verdict, title, message, remedy, sql }) {
   const details = box(
     'stack tight',
     h('h3', {}, title),
-    message && h('p', {}, message),
-    remedy && h('p', { class: 'muted' }, remedy),
+    message && h('p', {}, prose(message)),
+    remedy && h('p', { class: 'muted' }, prose(remedy)),
     sql && h('details', {}, h('summary', {}, _('Show the SQL')), codeBlock('SQL', sql)),
   );
   return h('li', { class: 'finding' }, badge(...verdicts[verdict]), details);

@@ -33,7 +33,7 @@ check_status(OSStatus status, GError **error)
     case errSecUserCanceled:
         return tr_fail(error, TR_ERROR_REFUSED,
                        _("The keychain is locked, or does not trust this version of Trestle yet. "
-                         "Run \"trestle connection test\" and choose Always Allow."));
+                         "Run `trestle connection test` and choose Always Allow."));
     case errSecNoDefaultKeychain:
         return tr_fail(error, TR_ERROR_UNAVAILABLE,
                        _("There is no keychain for this user. Log in on the desktop once, or save "

@@ -62,8 +62,8 @@ static gboolean
 fail_locked(GError **error)
 {
     return tr_fail(error, TR_ERROR_REFUSED,
-                   _("The keychain is locked. Unlock it, for example by running \"trestle "
-                     "connection test\" on the desktop, and try again."));
+                   _("The keychain is locked. Unlock it, for example by running `trestle "
+                     "connection test` on the desktop, and try again."));
 }
 
 static gboolean
