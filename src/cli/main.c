@@ -21,6 +21,7 @@ typedef struct {
 static const Command commands[] = {
     {"mcp", tr_command_mcp, N_("Serve MCP to an AI client")},
     {"call", tr_command_call, N_("Run one tool and print its result")},
+    {"demo", tr_command_demo, N_("Show a short tour of real calls")},
     {0},
 };
 

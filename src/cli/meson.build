@@ -1,6 +1,7 @@
 cli_sources = files(
   'call.c',
   'command.c',
+  'demo.c',
   'main.c',
   'mcp.c',
   'print.c',
