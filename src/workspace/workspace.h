@@ -1,7 +1,7 @@
 /* A local ERD Builder Pro workspace: the app's SQLite file, or the built-in demo. */
 #pragma once
 
-#include "mcp/tool.h"
+#include "db/db.h"
 
 /* The two installations keep separate workspaces. */
 typedef enum {
@@ -40,6 +40,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TrWorkspaceReport, tr_workspace_report_clear)
 /* Opens the file, chooses the user and tries each saved password; connects to no database.
  * The error says what is wrong and how to mend it. Blocks. */
 gboolean tr_workspace_check(TrWorkspace *workspace, TrWorkspaceReport *report, GError **error);
+
+/* Offers the databases saved in the app, or the demo's. Reads nothing until they are asked for. */
+void tr_workspace_add_catalogs(TrWorkspace *workspace, TrCatalogs *catalogs);
+
+/* What erd_compare reaches. Set it before any tool runs. */
+void tr_workspace_set_databases(TrWorkspace *workspace, const TrDatabases *databases);
 
 /* Listing, reading, search, history, append and restore. Add it with a TrWorkspace as `shared`. */
 extern const TrToolset tr_workspace_tools;

@@ -1,0 +1,23 @@
+/* The databases that the user has saved in the app, as connections. */
+#pragma once
+
+#include "connections/connection.h"
+#include "workspace/store/store.h"
+
+/* Returns (transfer full) an array of TrConnection, for the workspace file @path. Each password
+ * stays sealed until a driver connects. */
+GPtrArray *tr_accounts_read(TrStore *store, const char *path, GError **error);
+
+/* Returns (transfer full) a sentence for each password that does not open, or is not safe. */
+char **tr_accounts_try_passwords(const GPtrArray *catalogs);
+
+/* The catalogs that were read last. Any thread may use it. */
+typedef struct TrAccounts TrAccounts;
+TrAccounts *tr_accounts_new(void);
+void tr_accounts_free(TrAccounts *accounts);
+
+/* Returns (transfer full) a text that changes when the file is written. Take it before reading. */
+char *tr_accounts_stamp(const char *path);
+/* Returns (transfer full) what was remembered under @stamp, or NULL. */
+GPtrArray *tr_accounts_recall(TrAccounts *accounts, const char *stamp);
+void tr_accounts_remember(TrAccounts *accounts, const char *stamp, GPtrArray *catalogs);

@@ -1,0 +1,13 @@
+/* Files from older versions of the app lack some tables and columns. */
+#pragma once
+
+#include <glib.h>
+#include <sqlite3.h>
+
+/* A NULL @column asks about the table. */
+gboolean tr_layout_has(sqlite3 *db, const char *table, const char *column);
+
+/* Returns (transfer full) a script after which queries can assume the newest layout; "" when the
+ * file has it. It makes temporary views, which are in memory and hide the tables of their names,
+ * so a write must name its table as main.TABLE. */
+char *tr_layout_fill_gaps(sqlite3 *db);

@@ -1,0 +1,2 @@
+-- Local only.
+SELECT coalesce(id, ''), coalesce(email, '') FROM users ORDER BY email

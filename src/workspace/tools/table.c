@@ -1,0 +1,175 @@
+#include "db/db.h"
+#include "schema/page.h"
+#include "workspace/tools/page.h"
+#include "workspace/tools/proposals.h"
+#include "workspace/tools/tools.h"
+#include "workspace/web.h"
+#include "workspace/workspace.h"
+
+static const char *const local_types[] = {"notes", "flowcharts", "diagrams", NULL};
+static const char *const web_types[] = {"notes", "flowcharts", "drawings", "diagrams", NULL};
+
+/* clang-format off */
+#define NAME_ARG(name, words) {name, TR_ARG_ID, words, .required = TRUE, .min = 1, .max = 200}
+#define DOCUMENT_ARGS(types) \
+    {"type", TR_ARG_STRING, "ERDs are diagrams.", .required = TRUE, .choices = (types)}, \
+    NAME_ARG("uid", "The document's uid or id.")
+#define REVISION_ARG NAME_ARG("revision_id", "From history_list.")
+
+/* Both servers have these three, over different kinds of document. */
+#define DOCUMENT_READ(types) { \
+    "document_read", \
+    "Reads one document. An ERD comes as one line a table (? is nullable, -> a foreign key), a " \
+    "Flowchart as Mermaid and a Note as HTML.", \
+    (const TrArg[]){ \
+        DOCUMENT_ARGS(types), \
+        {"format", TR_ARG_STRING, "Default text. json gives the app's own rows, with ids, layout " \
+                                  "and DBML.", .choices = tr_schema_formats}, \
+        TR_PAGE_CURSOR_ARG, \
+        {0}}, \
+    .read_only = TRUE, .idempotent = TRUE, .run = tr_run_document_read}
+
+#define HISTORY_LIST(types) { \
+    "history_list", \
+    "Lists a document's saved revisions, newest first.", \
+    (const TrArg[]){ \
+        DOCUMENT_ARGS(types), \
+        {"limit", TR_ARG_INT, "1 to 100; default 20.", .min = 1, .max = 100, .fallback = 20}, \
+        TR_PAGE_CURSOR_ARG, \
+        {0}}, \
+    .read_only = TRUE, .idempotent = TRUE, .run = tr_run_history_list}
+
+#define HISTORY_READ(types) { \
+    "history_read", \
+    "Reads one revision's snapshot, without restoring it.", \
+    (const TrArg[]){DOCUMENT_ARGS(types), REVISION_ARG, TR_PAGE_CURSOR_ARG, {0}}, \
+    .read_only = TRUE, .idempotent = TRUE, .run = tr_run_history_read}
+/* clang-format on */
+
+static const TrArg list_args[] = {
+    {"project_uid", TR_ARG_ID, "Only this project's documents.", .min = 1, .max = 200},
+    TR_PAGE_CURSOR_ARG,
+    {0},
+};
+
+static const TrTool list_files = {
+    "workspace_list_files",
+    "Lists the projects and documents of the ERD Builder Pro workspace, without their content.",
+    list_args,
+    .read_only = TRUE,
+    .idempotent = TRUE,
+    .run = tr_run_list_files,
+};
+
+static const TrTool document_read = DOCUMENT_READ(local_types);
+static const TrTool history_list = HISTORY_LIST(local_types);
+static const TrTool history_read = HISTORY_READ(local_types);
+static const TrTool web_document_read = DOCUMENT_READ(web_types);
+static const TrTool web_history_list = HISTORY_LIST(web_types);
+static const TrTool web_history_read = HISTORY_READ(web_types);
+
+static const TrArg search_args[] = {
+    {"query", TR_ARG_STRING, "Words that must all occur, in any letter case; up to 500 characters.",
+     .required = TRUE, .min = 1, .max = 500},
+    {"type", TR_ARG_STRING, "Only this kind.", .choices = local_types},
+    {"limit", TR_ARG_INT, "1 to 50; default 20.", .min = 1, .max = 50, .fallback = 20},
+    {0},
+};
+
+static const TrTool search = {
+    "workspace_search",
+    "Finds documents by title, Note text, Flowchart label, or table or column name.",
+    search_args,
+    .read_only = TRUE,
+    .idempotent = TRUE,
+    .run = tr_run_search,
+};
+
+static const TrArg compare_args[] = {
+    NAME_ARG("uid", "The ERD's uid or id."),
+    TR_DB_CATALOG_ARG,
+    TR_PAGE_CURSOR_ARG,
+    {0},
+};
+
+static const TrTool erd_compare = {
+    "erd_compare",
+    "Tells how an ERD differs from a live database: tables, columns, types, nullability, keys and "
+    "indexes.",
+    compare_args,
+    .read_only = TRUE,
+    .idempotent = TRUE,
+    .open_world = TRUE,
+    .run = tr_run_erd_compare,
+};
+
+static const TrArg apply_args[] = {
+    {"proposal_id", TR_ARG_STRING, "From the proposal.", .required = TRUE, .min = 1, .max = 100},
+    {"confirmation", TR_ARG_STRING, "From the proposal.", .required = TRUE, .min = 1, .max = 100},
+    {0},
+};
+
+static const TrTool restore_apply = {
+    "history_restore_apply",
+    "Restores a proposed revision, after saving the present state as one. Call it only once the "
+    "user has seen the preview and agreed.",
+    apply_args,
+    .destructive = TRUE,
+    .needs_earlier_call = TRUE,
+    .run = tr_run_restore_apply,
+};
+
+static const TrArg restore_args[] = {DOCUMENT_ARGS(local_types), REVISION_ARG, {0}};
+
+static const TrTool restore_propose = {
+    "history_restore_propose",
+    "Previews restoring a revision, with what would be lost. Changes nothing. The proposal lasts "
+    "10 minutes.",
+    restore_args,
+    .read_only = TRUE,
+    .applied_by = &restore_apply,
+    .run = tr_run_restore_propose,
+};
+
+static const TrTool append_apply = {
+    "note_append_apply",
+    "Appends proposed text to its Note. Call it only once the user has seen the preview and "
+    "agreed.",
+    apply_args,
+    .needs_earlier_call = TRUE,
+    .run = tr_run_append_apply,
+};
+
+static const TrArg append_args[] = {
+    NAME_ARG("note_uid", "The Note's uid or id."),
+    {"text", TR_ARG_STRING, "Plain text, not HTML or Markdown; up to 100,000 characters.",
+     .required = TRUE, .min = 1, .max = 100000},
+    {0},
+};
+
+static const TrTool append_propose = {
+    "note_append_propose",
+    "Previews adding a paragraph to the end of a Note. Changes nothing. The proposal lasts 10 "
+    "minutes.",
+    append_args,
+    .read_only = TRUE,
+    .applied_by = &append_apply,
+    .run = tr_run_append_propose,
+};
+
+const TrToolset tr_workspace_tools = {
+    .tools = (const TrTool *const[]){&list_files, &search, &document_read, &erd_compare,
+                                     &history_list, &history_read, &restore_propose, &restore_apply,
+                                     &append_propose, &append_apply, NULL},
+    .form = TR_RESULT_TEXT,
+    .state_new = tr_proposals_new,
+    .state_free = tr_proposals_free,
+    .state_is_empty = tr_proposals_is_empty,
+    .state_sweep = tr_proposals_sweep,
+};
+
+const TrToolset tr_web_workspace_tools = {
+    .tools = (const TrTool *const[]){&list_files, &web_document_read, &web_history_list,
+                                     &web_history_read, NULL},
+    .form = TR_RESULT_STRUCTURED,
+};
