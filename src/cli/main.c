@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "config.h"
+#include "db/postgresql/connect.h"
 #include "platform/keychain/keychain.h"
 #include "platform/process.h"
 
@@ -100,6 +101,7 @@ main(int argc, char **argv)
 {
     g_auto(GStrv) args = tr_platform_init(argc, argv);
     tr_keychain_init();
+    tr_pg_forget_variables();
     g_autofree char *locale_dir = tr_platform_locale_dir();
     setlocale(LC_ALL, "");
     setlocale(LC_NUMERIC, "C"); /* numbers go into JSON and SQL */

@@ -1,0 +1,4 @@
+sources += files('db.c', 'fault.c', 'pool.c', 'result.c', 'rows.c', 'tools.c')
+
+subdir('postgresql')
+subdir('introspect')

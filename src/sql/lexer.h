@@ -53,6 +53,7 @@ TrToken tr_lexer_peek(const TrLexer *lexer);
 gboolean tr_token_is(const TrToken *token, const char *text);
 /* The same for a list that ends in NULL. */
 gboolean tr_token_is_any(const TrToken *token, const char *const *texts);
+#define TR_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 /* Whether it is a bare or quoted name. */
 gboolean tr_token_is_name(const TrToken *token);
 

@@ -1,1 +1,1 @@
-sources += files('lexer.c', 'statement.c', 'token.c')
+sources += files('from.c', 'lexer.c', 'statement.c', 'token.c')

@@ -4,10 +4,7 @@
 
 #include <string.h>
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define MAX_QUOTED_WORD 40
-#define MAX_RELATIONS 64
-#define MAX_TRACKED_DEPTH 64
 
 static const char *const query_words[] = {"select", "with", "values", "table", NULL};
 
@@ -30,7 +27,7 @@ refuse_statement(const TrToken *first, GError **error)
     const char *advice = NULL;
     if (tr_token_is(first, "show"))
         advice = explain_show(first->dialect);
-    else if (tr_token_is_any(first, WORDS("describe", "desc", "\\", ".")))
+    else if (tr_token_is_any(first, TR_WORDS("describe", "desc", "\\", ".")))
         advice = _("This is not a query. For tables and their columns, use db_read_schema, with "
                    "tables set to the names that you want.");
     else if (tr_token_is(first, "explain"))
@@ -91,12 +88,12 @@ static gboolean
 starts_write(const Check *check, const TrToken *token)
 {
     if (!check->in_with ||
-        !tr_token_is_any(token, WORDS("insert", "update", "delete", "merge", "replace")))
+        !tr_token_is_any(token, TR_WORDS("insert", "update", "delete", "merge", "replace")))
         return FALSE;
     if (check->depth == 0)
         return tr_token_is(&check->last, ")");
     return check->depth == 1 && tr_token_is(&check->last, "(") &&
-           tr_token_is_any(&check->before_last, WORDS("as", "materialized"));
+           tr_token_is_any(&check->before_last, TR_WORDS("as", "materialized"));
 }
 
 /* PostgreSQL refuses these itself in a read-only transaction; MySQL takes shared locks. */
@@ -105,7 +102,7 @@ locks_rows(const Check *check, const TrToken *token)
 {
     return token->dialect == TR_SQL_MYSQL &&
            ((tr_token_is(&check->last, "for") &&
-             tr_token_is_any(token, WORDS("update", "share"))) ||
+             tr_token_is_any(token, TR_WORDS("update", "share"))) ||
             (tr_token_is(&check->before_last, "lock") && tr_token_is(&check->last, "in") &&
              tr_token_is(token, "share")));
 }
@@ -122,7 +119,7 @@ check_token(Check *check, const TrToken *token, GError **error)
         check->depth += (*token->text == '(') - (*token->text == ')');
     } else if (starts_write(check, token)) {
         return refuse_statement(token, error);
-    } else if (tr_token_is(token, "into") && !tr_token_is_any(&check->last, WORDS(".", "as"))) {
+    } else if (tr_token_is(token, "into") && !tr_token_is_any(&check->last, TR_WORDS(".", "as"))) {
         return tr_fail(error, TR_ERROR_REFUSED,
                        _("Refused: INTO stores the result, and this connection is read-only. "
                          "Leave it out to get the rows."));
@@ -166,78 +163,4 @@ tr_sql_check_query(TrSqlDialect dialect, const char *sql, gsize *length, GError 
                        _("There is no query in sql. Send one SELECT, WITH, VALUES or TABLE."));
     *length = check.last.offset + check.last.length;
     return TRUE;
-}
-
-static void
-free_name(gpointer data)
-{
-    TrSqlName *name = data;
-    g_free(name->schema);
-    g_free(name->name);
-    g_free(name);
-}
-
-static gboolean
-same_name(gconstpointer a, gconstpointer b)
-{
-    const TrSqlName *one = a, *other = b;
-    return g_strcmp0(one->schema, other->schema) == 0 && strcmp(one->name, other->name) == 0;
-}
-
-/* Reads the dotted name that starts at @token, and keeps it unless it is a function's. */
-static void
-add_relation(GPtrArray *names, TrLexer *lexer, TrToken *token)
-{
-    TrSqlName *name = g_new0(TrSqlName, 1);
-    name->name = tr_token_value(token);
-    TrToken next = tr_lexer_peek(lexer);
-    while (tr_token_is(&next, ".") && tr_lexer_next(lexer, token) && tr_lexer_next(lexer, token)) {
-        g_free(name->schema);
-        name->schema = name->name;
-        name->name = tr_token_value(token);
-        next = tr_lexer_peek(lexer);
-    }
-    if (tr_token_is(&next, "(") || g_ptr_array_find_with_equal_func(names, name, same_name, NULL))
-        free_name(name);
-    else
-        g_ptr_array_add(names, name);
-}
-
-GPtrArray *
-tr_sql_list_relations(TrSqlDialect dialect, const char *sql)
-{
-    enum { OUTSIDE, IN_QUERY, IN_FROM } clause[MAX_TRACKED_DEPTH] = {OUTSIDE};
-    GPtrArray *names = g_ptr_array_new_with_free_func(free_name);
-    guint depth = 0;
-    gboolean expected = FALSE; /* a table may stand here */
-    TrLexer lexer;
-    TrToken token, last = {0};
-
-    tr_lexer_init(&lexer, dialect, sql, -1);
-    for (; names->len < MAX_RELATIONS && tr_lexer_next(&lexer, &token); last = token) {
-        if (tr_token_is(&token, "(")) {
-            if (++depth == MAX_TRACKED_DEPTH)
-                break;
-            clause[depth] = expected ? IN_FROM : OUTSIDE;
-        } else if (tr_token_is(&token, ")")) {
-            depth -= depth > 0 ? 1 : 0;
-            expected = FALSE;
-        } else if (tr_token_is_any(&token, WORDS("select", "with", "values", "where", "group",
-                                                 "having", "window", "order", "limit"))) {
-            clause[depth] = IN_QUERY;
-            expected = FALSE;
-        } else if (tr_token_is_any(&token, WORDS("join", "straight_join", ","))) {
-            expected = clause[depth] == IN_FROM;
-        } else if (tr_token_is(&token, "table") ||
-                   (tr_token_is(&token, "from") && clause[depth] == IN_QUERY &&
-                    !tr_token_is(&last, "distinct"))) {
-            clause[depth] = IN_FROM;
-            expected = TRUE;
-        } else if (expected && !tr_token_is_any(&token, WORDS("only", "lateral"))) {
-            if (tr_token_is_name(&token))
-                add_relation(names, &lexer, &token);
-            expected = FALSE;
-        }
-    }
-    return names;
 }

@@ -8,6 +8,20 @@
  * Sets @length to the bytes of @sql up to the end of the query's last token. */
 gboolean tr_sql_check_query(TrSqlDialect dialect, const char *sql, gsize *length, GError **error);
 
+/* Follows FROM clauses through a text. It starts as {0}. */
+typedef struct {
+    GByteArray *outer; /* .inside, for each bracket that is open */
+    guint8 inside;
+    gboolean expected;
+    TrToken last;
+} TrSqlFrom;
+void tr_sql_from_clear(TrSqlFrom *from);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TrSqlFrom, tr_sql_from_clear)
+
+/* Takes each token in turn, and says whether the name of a table or table function may start at
+ * it. In PostgreSQL's grammar it misses none, but it also takes the x of extract(day FROM x). */
+gboolean tr_sql_from_step(TrSqlFrom *from, const TrToken *token);
+
 typedef struct {
     char *schema; /* NULL when the name has none */
     char *name;

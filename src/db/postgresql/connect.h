@@ -9,6 +9,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGconn, PQfinish)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGcancel, PQfreeCancel)
 
+/* Unsets the few PG* variables that libpq obeys whatever it is told, such as PGSERVICE and PGTZ.
+ * Call it before the process has a second thread. */
+void tr_pg_forget_variables(void);
+
 /* Connects under the connection's TLS rules, in UTF-8, whatever PG* variables are set. @options is
  * NULL or startup options such as "-c statement_timeout=5000", which PgBouncer does not take.
  * Notices are dropped until a receiver is set. Fails with TR_ERROR_UNAVAILABLE and a remedy. */
@@ -24,6 +28,9 @@ typedef enum {
 /* Sends what is queued and reads, until the next result is there. @deadline is a value of
  * g_get_monotonic_time(), or -1 for none. The statement runs on after a timeout or a cancel. */
 TrPgWait tr_pg_wait(PGconn *conn, gint64 deadline, GCancellable *cancel);
+
+/* The same wait, but only until more input has been read, or the connection is lost. */
+TrPgWait tr_pg_wait_input(PGconn *conn, gint64 deadline, GCancellable *cancel);
 
 /* Asks the server to stop what @conn is running, and blocks until the request is delivered. Call
  * it on the thread that uses @conn; another thread needs its own PQgetCancel(). */

@@ -1,0 +1,183 @@
+#include "db/pool.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+
+#define MAX_SESSIONS 8 /* for each connection */
+#define MAX_IDLE (10 * G_TIME_SPAN_MINUTE)
+#define CANCEL_CHECK (50 * G_TIME_SPAN_MILLISECOND)
+
+static const TrDriver *const drivers[] = {
+    [TR_ENGINE_POSTGRESQL] = &tr_driver_postgresql,
+    [TR_ENGINE_MYSQL] = NULL,
+    [TR_ENGINE_SQLITE] = NULL,
+};
+
+/* The sessions of one catalog_id. */
+struct TrDbShelf {
+    GPtrArray *idle; /* of TrDb; the last was used last */
+    guint borrowed;
+};
+
+struct TrDbPool {
+    GMutex lock;
+    GCond released;
+    GHashTable *shelves;
+};
+
+static void
+free_db(gpointer data)
+{
+    TrDb *db = data;
+    if (db->session != NULL)
+        db->driver->close(db->session);
+    tr_connection_unref(db->connection);
+    g_free(db);
+}
+
+static void
+free_shelf(gpointer data)
+{
+    TrDbShelf *shelf = data;
+    g_ptr_array_unref(shelf->idle);
+    g_free(shelf);
+}
+
+TrDbPool *
+tr_db_pool_new(void)
+{
+    TrDbPool *pool = g_new0(TrDbPool, 1);
+    g_mutex_init(&pool->lock);
+    g_cond_init(&pool->released);
+    pool->shelves = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_shelf);
+    return pool;
+}
+
+void
+tr_db_pool_free(TrDbPool *pool)
+{
+    if (pool == NULL)
+        return;
+    g_hash_table_unref(pool->shelves);
+    g_cond_clear(&pool->released);
+    g_mutex_clear(&pool->lock);
+    g_free(pool);
+}
+
+static TrDbShelf *
+find_shelf(TrDbPool *pool, const TrConnection *connection)
+{
+    const char *name = connection->name != NULL ? connection->name : "";
+    TrDbShelf *shelf = g_hash_table_lookup(pool->shelves, name);
+    if (shelf == NULL) {
+        shelf = g_new0(TrDbShelf, 1);
+        shelf->idle = g_ptr_array_new_with_free_func(free_db);
+        g_hash_table_insert(pool->shelves, g_strdup(name), shelf);
+    }
+    return shelf;
+}
+
+/* Takes the sessions that have lain too long, on any shelf, and those on @own that were opened
+ * before @connection was edited. The caller closes them, outside the lock. */
+static GSList *
+take_stale(TrDbPool *pool, const TrDbShelf *own, const TrConnection *connection)
+{
+    GSList *stale = NULL;
+    gint64 now = tr_clock_now();
+    GHashTableIter shelves;
+    gpointer value;
+    g_hash_table_iter_init(&shelves, pool->shelves);
+    while (g_hash_table_iter_next(&shelves, NULL, &value)) {
+        TrDbShelf *shelf = value;
+        for (guint i = shelf->idle->len; i-- > 0;) {
+            const TrDb *db = shelf->idle->pdata[i];
+            if (now - db->idle_since > MAX_IDLE ||
+                (shelf == own && !tr_connection_equal(db->connection, connection)))
+                stale = g_slist_prepend(stale, g_ptr_array_steal_index(shelf->idle, i));
+        }
+    }
+    return stale;
+}
+
+static gboolean
+wait_for_room(TrDbPool *pool, const TrDbShelf *shelf, const TrConnection *connection,
+              GCancellable *cancel, GError **error)
+{
+    gint64 deadline = g_get_monotonic_time() + connection->timeout_ms * G_TIME_SPAN_MILLISECOND;
+    while (shelf->borrowed >= MAX_SESSIONS) {
+        gint64 now = g_get_monotonic_time();
+        if (g_cancellable_set_error_if_cancelled(cancel, error))
+            return FALSE;
+        if (now >= deadline)
+            return tr_fail(error, TR_ERROR_CONFLICT,
+                           _("All %d sessions of catalog %s are busy. Try again when other queries "
+                             "have ended."),
+                           MAX_SESSIONS, connection->name);
+        g_cond_wait_until(&pool->released, &pool->lock, now + CANCEL_CHECK);
+    }
+    return TRUE;
+}
+
+static TrDb *
+take_or_make(TrDbPool *pool, TrDbShelf *shelf, const TrConnection *connection)
+{
+    shelf->borrowed++;
+    if (shelf->idle->len > 0)
+        return g_ptr_array_steal_index(shelf->idle, shelf->idle->len - 1);
+    TrDb *db = g_new(TrDb, 1);
+    *db = (TrDb){pool, shelf, tr_connection_ref(connection), drivers[connection->engine]};
+    return db;
+}
+
+gboolean
+tr_db_connect(TrDb *db, GCancellable *cancel, GError **error)
+{
+    if (db->session != NULL && db->driver->is_usable(db->session))
+        return TRUE;
+    if (db->session != NULL)
+        db->driver->close(db->session);
+    db->session = db->driver->open(db->connection, cancel, error);
+    db->fresh = TRUE;
+    return db->session != NULL;
+}
+
+TrDb *
+tr_db_borrow(TrDbPool *pool, const TrConnection *connection, GCancellable *cancel, GError **error)
+{
+    g_autoptr(TrDb) db = NULL;
+    GSList *stale = NULL;
+
+    g_mutex_lock(&pool->lock);
+    TrDbShelf *shelf = find_shelf(pool, connection);
+    if (wait_for_room(pool, shelf, connection, cancel, error)) {
+        stale = take_stale(pool, shelf, connection);
+        db = take_or_make(pool, shelf, connection);
+    }
+    g_mutex_unlock(&pool->lock);
+
+    g_slist_free_full(stale, free_db);
+    if (db == NULL || !tr_db_connect(db, cancel, error))
+        return NULL;
+    return g_steal_pointer(&db);
+}
+
+void
+tr_db_release(TrDb *db)
+{
+    if (db == NULL)
+        return;
+    TrDbPool *pool = db->pool;
+    TrDbShelf *shelf = db->shelf;
+    gboolean keep = db->session != NULL && db->driver->is_usable(db->session);
+    db->fresh = FALSE;
+    db->idle_since = tr_clock_now();
+    if (!keep)
+        free_db(db);
+
+    g_mutex_lock(&pool->lock);
+    if (keep)
+        g_ptr_array_add(shelf->idle, db);
+    shelf->borrowed--;
+    g_cond_broadcast(&pool->released);
+    g_mutex_unlock(&pool->lock);
+}

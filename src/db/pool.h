@@ -1,0 +1,19 @@
+/* The inside of a borrowed session, shared by pool.c and db.c. */
+#pragma once
+
+#include "db/db.h"
+
+typedef struct TrDbShelf TrDbShelf;
+
+struct TrDb {
+    TrDbPool *pool;
+    TrDbShelf *shelf;
+    TrConnection *connection;
+    const TrDriver *driver;
+    gpointer session; /* NULL once it is lost */
+    gboolean fresh;   /* the session has run nothing, so a failure is not from lying idle */
+    gint64 idle_since;
+};
+
+/* Opens a session, unless @db has one that is usable. */
+gboolean tr_db_connect(TrDb *db, GCancellable *cancel, GError **error);

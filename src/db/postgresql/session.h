@@ -1,0 +1,38 @@
+/* One connection to PostgreSQL, on which every statement runs in a read-only transaction that is
+ * rolled back. This is the server's layer of the guard. */
+#pragma once
+
+#include "db/driver.h"
+#include "db/postgresql/connect.h"
+
+typedef struct {
+    PGconn *conn;
+    TrConnection *connection;
+    gboolean direct; /* no pooler is between, so the session's settings are ours alone */
+    gboolean broken;
+    char timeout_ms[16], backend_pid[16]; /* as parameters */
+
+    GHashTable *type_names; /* by OID */
+    GArray *column_types;   /* of Oid: the last result's */
+
+    GHashTable *cleared; /* what the catalog's layer has found safe, until .cleared_until */
+    gint64 cleared_until;
+} TrPgSession;
+
+TrPgSession *tr_pg_session_open(const TrConnection *connection, GCancellable *cancel,
+                                GError **error);
+void tr_pg_session_close(TrPgSession *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrPgSession, tr_pg_session_close)
+
+typedef struct {
+    const char *sql;
+    const char *const *params; /* NULL, or ends in NULL */
+    TrSink *sink;              /* NULL drops the rows */
+    TrQuery *query;            /* the user's query, when .sql ends in it */
+} TrPgStatement;
+
+#define TR_PG_MAX_STATEMENTS 8
+
+/* Runs the statements in one transaction and one round trip. It stops at the first error. */
+gboolean tr_pg_session_run(TrPgSession *session, const TrPgStatement *statements, guint count,
+                           GCancellable *cancel, GError **error);

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <glib.h>
+
+/* Waits until a socket that a library owns can be read, or has failed, or with @or_write can be
+ * written. FALSE after @timeout_ms or a signal. It changes nothing about the socket. */
+gboolean tr_socket_wait(int socket, gboolean or_write, int timeout_ms);
