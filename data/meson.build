@@ -1,0 +1,4 @@
+subdir('icons')
+if host_machine.system() not in ['windows', 'darwin']
+  subdir('desktop')
+endif

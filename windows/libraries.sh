@@ -115,7 +115,7 @@ recipe_libyaml() {
 }
 
 recipe_libmicrohttpd() {
-    configure --disable-{static,https,doc,examples,curl} --with-threads=w32
+    configure --disable-{static,https,doc,examples,curl}
     make -j "$jobs" install
 }
 
@@ -176,8 +176,11 @@ build() {
     echo "Building $name for Windows; the log is $work/built/$name.log" >&2
     rm -rf "$work/scratch"
     mkdir "$work/scratch"
+    # shellcheck disable=SC2064 # the name is known now
+    trap "tail -n 30 '$work/built/$name.log' >&2" EXIT
     (cd "$work/scratch"; fetch "$release" "$name"; cd source; "recipe_$name") \
         >"$work/built/$name.log" 2>&1
+    trap - EXIT
     rm -rf "$work/scratch"
     echo "$recipe" >"$work/built/$name"
 }

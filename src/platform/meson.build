@@ -1,19 +1,18 @@
-sources += files('child.c', 'files.c', 'folders.c', 'launcher.c', 'libraries.c', 'os.c', 'process.c', 'system.c')
+sources += files(
+  'child.c',
+  'files.c',
+  'folders.c',
+  'launcher.c',
+  'libraries.c',
+  'os.c',
+  'process.c',
+  'system.c',
+)
 
 if host_machine.system() == 'windows'
-  sources += files(
-    'windows/certificates.c',
-    'windows/child.c',
-    'windows/files.c',
-    'windows/process.c',
-    'windows/socket.c',
-    'windows/win32.c',
-  )
-  deps += [cc.find_library('crypt32'), cc.find_library('ws2_32')]
+  subdir('windows')
 else
-  sources += files('unix/child.c', 'unix/files.c', 'unix/process.c', 'unix/socket.c')
+  sources += files('unix/child.c', 'unix/files.c', 'unix/process.c')
 endif
 
-if import('fs').exists('keychain/meson.build')
-  subdir('keychain')
-endif
+subdir('keychain')

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -28,20 +29,31 @@ opened_by_finder(char **arguments)
            (arguments[1] == NULL || g_str_has_prefix(arguments[1], "-psn_"));
 }
 
+/* Finder starts no app that is still running, and sends it an event that we cannot answer. So the
+ * settings run in a child, and the app itself ends at once. */
+G_NORETURN static void
+open_settings_and_exit(void)
+{
+    g_autofree char *program = tr_platform_own_path();
+    GSubprocess *child = tr_child_start((const char *[]){program, "settings", NULL}, NULL,
+                                        G_SUBPROCESS_FLAGS_NONE, TR_CHILD_DETACHED, NULL);
+    exit(child != NULL ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
 char **
 tr_platform_init(int argc, char **argv)
 {
     /* Clients strip LANG. GLib would then take arguments for ASCII and print "?" for the rest. */
     g_setenv("CHARSET", "UTF-8", TRUE);
-    g_auto(GStrv) arguments = tr_system_init(argv);
+    char **arguments = tr_system_init(argv);
 
     if (runs_in_macos_app()) {
         g_autofree char *modules = tr_system_beside_program("../PlugIns/gio");
         g_setenv("GIO_MODULE_DIR", modules, TRUE);
         if (opened_by_finder(arguments))
-            return g_strdupv((char *[]){arguments[0], (char *)"settings", NULL});
+            open_settings_and_exit();
     }
-    return g_steal_pointer(&arguments);
+    return arguments;
 }
 
 char *

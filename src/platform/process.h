@@ -5,8 +5,8 @@
 
 /* Call first in main(), before any thread. Makes the standard streams binary and the console
  * UTF-8, ignores SIGPIPE, and points the libraries of a bundle at their own files.
- * Returns (transfer full) the arguments in UTF-8. When Finder opens the macOS app, which passes
- * none, they are "trestle settings". */
+ * Returns (transfer full) the arguments in UTF-8. When Finder opens the macOS app, this starts
+ * "trestle settings" and does not return. */
 char **tr_platform_init(int argc, char **argv);
 
 /* Returns (transfer full) the absolute path of the running program. A client's entry needs

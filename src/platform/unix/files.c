@@ -55,7 +55,7 @@ copy_access(const char *target, const struct stat *old, int fd, TrFileAccess acc
         return TRUE;
     /* The owner need not be in the file's group. Our own group must not inherit its rights. */
     if (fchown(fd, (uid_t)-1, old->st_gid) != 0)
-        return fchmod(fd, (old->st_mode & 0707) | (old->st_mode & 07) << 3) == 0;
+        return fchmod(fd, (mode_t)((old->st_mode & 0707) | (old->st_mode & 07) << 3)) == 0;
     return copy_acl(target, fd) && fchmod(fd, old->st_mode & 0777) == 0;
 }
 

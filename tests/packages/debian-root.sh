@@ -1,0 +1,37 @@
+#!/bin/bash
+# A minimal Debian 12 to try the .deb in.
+#
+#   debian-root.sh install ROOT DEB     makes it, with the package and its Depends alone
+#   debian-root.sh run ROOT COMMAND...  runs a command there, as an ordinary user
+set -euo pipefail
+action=$1 target=$2
+shift 2
+
+if [ "$action" = run ]; then
+    # shellcheck disable=SC2016 # the inner shell expands them
+    exec unshare --mount sh -c 'mount -t proc proc "$0/proc" && exec chroot --userspec=ada:ada "$0" "$@"' \
+        "$target" env -i HOME=/home/ada PATH=/usr/bin "$@"
+fi
+
+# shellcheck source=tests/support/setup.sh
+. "$(dirname "$0")/../support/setup.sh"
+need_packages debootstrap
+
+base=$cache/debian-minbase.tar
+if [ ! -f "$base" ]; then
+    # shellcheck disable=SC2016 # apt's own variable
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm' | sort -u | sed -n 1p)
+    debootstrap --variant=minbase bookworm "$target" "$mirror"
+    tar -C "$target" --exclude='./var/cache/apt/archives/*.deb' -cf "$base.new" .
+    mv "$base.new" "$base"
+else
+    tar -C "$target" -xpf "$base"
+fi
+
+chmod 755 "$target"
+cp -L /etc/{hosts,resolv.conf} "$target/etc"
+cp "$1" "$target/tmp/trestle.deb"
+export DEBIAN_FRONTEND=noninteractive
+chroot "$target" useradd --create-home ada
+chroot "$target" apt-get -qq update
+chroot "$target" apt-get -qq install -y --no-install-recommends /tmp/trestle.deb
