@@ -84,6 +84,8 @@ strip = 'llvm-strip'
 pkgconfig = 'pkg-config'
 
 [built-in options]
+# Apple's math.h uses a type that Clang 14 lacks on x86-64.
+c_args = ['-D_Float16=float']
 c_link_args = ['-L$zig/darwin']
 
 [properties]
