@@ -12,7 +12,7 @@ sources += files(
 if host_machine.system() == 'windows'
   subdir('windows')
 else
-  sources += files('unix/child.c', 'unix/files.c', 'unix/process.c')
+  sources += files('unix/child.c', 'unix/files.c', 'unix/process.c', 'unix/socket.c')
 endif
 
 subdir('keychain')

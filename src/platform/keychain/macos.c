@@ -11,7 +11,7 @@ G_GNUC_BEGIN_IGNORE_DEPRECATIONS
 static void
 set_prompts(gboolean allowed)
 {
-    SecKeychainSetUserInteractionAllowed(allowed);
+    SecKeychainSetUserInteractionAllowed((Boolean)allowed);
 }
 G_GNUC_END_IGNORE_DEPRECATIONS
 

@@ -1,5 +1,5 @@
-sources += files('certificates.c', 'child.c', 'files.c', 'process.c', 'win32.c')
-deps += cc.find_library('crypt32')
+sources += files('certificates.c', 'child.c', 'files.c', 'process.c', 'socket.c', 'win32.c')
+deps += [cc.find_library('crypt32'), cc.find_library('ws2_32')]
 
 resources += import('windows').compile_resources(
   configure_file(
