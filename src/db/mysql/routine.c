@@ -106,8 +106,6 @@ sets_own_variable(const TrToken *target)
         g_autofree char *name = g_ascii_strdown(target->text, (gssize)target->length);
         if (g_str_has_prefix(name, "@@global") || g_str_has_prefix(name, "@@persist"))
             return FALSE;
-        if (tr_token_is(target + 1, ".") && tr_token_is_name(target + 2))
-            target += 2;
     } else if (!tr_token_is_name(target) || tr_token_is(target, "PASSWORD")) {
         return FALSE;
     }

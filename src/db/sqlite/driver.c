@@ -293,8 +293,14 @@ run_query(gpointer session, TrQuery *query, TrSink *sink, GCancellable *cancel, 
 {
     g_autofree char *sql =
         g_strconcat(query->prefix != NULL ? query->prefix : "", query->sql, NULL);
+    g_autoptr(GError) failure = NULL;
     start_clock(session, cancel);
-    return execute(session, sql, NULL, query, sink, error);
+    if (execute(session, sql, NULL, query, sink, &failure))
+        return TRUE;
+    /* SQLite's messages can quote a value. */
+    if (failure->code != TR_ERROR_DATABASE || check_not_workspace(session, error))
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
 }
 
 const TrDriver tr_driver_sqlite = {

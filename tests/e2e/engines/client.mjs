@@ -1,0 +1,42 @@
+// What the tests in this folder share.
+import { spawn } from 'node:child_process';
+
+import { postgresPrograms } from '../../support/databases.mjs';
+import { connect } from '../../support/trestle.mjs';
+
+/** Trestle on one database. `rows` and `refusal` each take a query. */
+export async function open(url, { args = [], env } = {}) {
+  const mcp = await connect(args, { env: { TRESTLE_DB_URL: url, ...env } });
+  const query = (sql, more) => mcp.json('db_query_read_only', { sql, ...more });
+  const rows = async (sql) => (await query(sql)).rows;
+  return { ...mcp, query, rows, refusal: (sql) => mcp.error('db_query_read_only', { sql }) };
+}
+
+/** Runs `work` with a Trestle of its own. */
+export async function using(url, work, options) {
+  const trestle = await open(url, options);
+  try {
+    return await work(trestle);
+  } finally {
+    await trestle.close();
+  }
+}
+
+function shellOf(server, database) {
+  if (server.engine === 'sqlite') return ['sqlite3', [server.file(database)], {}];
+  if (server.engine === 'postgresql') {
+    return [`${postgresPrograms}/psql`, ['-XqAt'], server.variables(database)];
+  }
+  const args = ['--no-defaults', '-n', '-S', server.socket, `-u${server.user}`, database];
+  return ['mariadb', args, { MYSQL_PWD: server.password }];
+}
+
+/** Another client, which runs `sql` and then stays connected until the result is called. */
+export function hold(server, database, sql) {
+  const [command, args, env] = shellOf(server, database);
+  const options = { env: { PATH: process.env.PATH, ...env }, stdio: ['pipe', 'ignore', 'ignore'] };
+  const child = spawn(command, args, options);
+  const ended = new Promise((resolve) => child.on('exit', resolve));
+  child.stdin.write(`${sql};\n`);
+  return () => (child.kill('SIGKILL'), ended);
+}

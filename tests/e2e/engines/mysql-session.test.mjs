@@ -1,0 +1,163 @@
+// The MariaDB and MySQL driver: TLS, sockets, values, limits, cancellation and reconnecting.
+import assert from 'node:assert/strict';
+import net from 'node:net';
+import { after, before, describe, test } from 'node:test';
+
+import { startMariadb, startMysql } from '../../support/databases.mjs';
+import { makeCertificate, usage, waitFor } from '../../support/system.mjs';
+import { open, using } from './client.mjs';
+
+const tls = makeCertificate('DNS:localhost');
+const stranger = makeCertificate('DNS:localhost');
+const endless = 'SELECT a.n, b.n, c.n, d.n FROM numbers a, numbers b, numbers c, numbers d';
+const slow = 'SELECT SUM(a.n + b.n + c.n + d.n) AS slow FROM numbers a, numbers b, numbers c, numbers d';
+
+/** Stands before `server`, hides its offer of TLS, and counts the bytes that clients send. */
+async function startTlsStripper(server) {
+  const proxy = net.createServer((client) => {
+    const upstream = net.connect(server.port, server.host);
+    upstream.once('data', (greeting) => {
+      const capabilities = greeting.indexOf(0, 5) + 14;
+      greeting.writeUInt16LE(greeting.readUInt16LE(capabilities) & ~0x800, capabilities);
+      client.write(greeting);
+      upstream.pipe(client);
+    });
+    client.on('data', (data) => (proxy.received += data.length)).pipe(upstream);
+    for (const socket of [client, upstream]) socket.on('error', () => socket.destroy());
+  });
+  proxy.received = 0;
+  await new Promise((resolve) => proxy.listen(0, '127.0.0.1', resolve));
+  return proxy.unref();
+}
+
+for (const start of [startMariadb, startMysql]) {
+  const engine = start === startMysql ? 'mysql' : 'mariadb';
+  describe(engine, () => {
+    let server, trestle;
+    const running = (text) =>
+      server.sql(`SELECT COUNT(*) FROM information_schema.processlist
+                  WHERE info LIKE '%${text}%' AND id <> CONNECTION_ID()`) !== '0';
+    const ask = (url, sql) => using(url, (other) => other.call('db_query_read_only', { sql }));
+
+    before(async () => {
+      server = await start({ tls });
+      server.create('shop');
+      server.sql(
+        `CREATE TABLE numbers (n int PRIMARY KEY);
+         INSERT INTO numbers VALUES ${Array.from({ length: 1000 }, (_, n) => `(${n})`)};
+         CREATE TABLE kinds (b bit(8), padded int(5) zerofill, e enum('x'), raw blob, latin text CHARSET latin1,
+                             doc json, at datetime(6), amount decimal(30, 10), big bigint unsigned);
+         INSERT INTO kinds VALUES (165, 12, 'x', x'00ff', 'é', '{"id": 9007199254740993}',
+                                   '2024-03-10 02:30:00.123456', 0.1, 18446744073709551615);
+         CREATE USER lonely WITH MAX_USER_CONNECTIONS 1; GRANT SELECT ON shop.* TO lonely`,
+        'shop',
+      );
+      trestle = await open(server.url('shop'), { env: { TZ: 'America/New_York' } });
+    });
+    after(() => trestle.close());
+
+    test("gives the server's own text, and names the types", async () => {
+      const { rows, types } = await trestle.query("SELECT *, '😀', CONCAT('a', CHAR(0 USING utf8mb4)) FROM kinds");
+      const doc = '{"id": 9007199254740993}';
+      const numbers = ['0.1000000000', '18446744073709551615'];
+      assert.deepEqual(rows, [
+        ['0xa5', '00012', 'x', '0x00ff', 'é', doc, '2024-03-10 02:30:00.123456', ...numbers, '😀', 'a\0'],
+      ]);
+      assert.equal(types.slice(0, 9).join(), 'bit,int,enum,blob,text,json,datetime,decimal,bigint');
+      const [computed] = await trestle.rows('SELECT MAX(b), IFNULL(MAX(b), MAX(b)), (SELECT b FROM kinds) FROM kinds');
+      for (const value of computed) assert.equal(Number(value), 165, String(computed));
+    });
+
+    test('says where a query is wrong, and which names are near', async () => {
+      assert.match(await trestle.refusal('SELECT n\nFROM numbers WHERE )'), /42000[^]*line 2, column 20/i);
+      assert.match(await trestle.refusal('SELECT * FROM numbres'), /Nearest names: numbers/);
+      assert.match(await trestle.refusal('SELECT k.amuont FROM kinds k'), /Nearest names: amount/);
+    });
+
+    test('stops a huge result at once, with or without a LIMIT of its own', async () => {
+      const before = usage(trestle.pid).peakMemory;
+      for (const sql of [endless, `${endless} LIMIT 999999999999`, 'SELECT * FROM numbers LIMIT 900']) {
+        const { rows, truncated } = await trestle.query(sql);
+        assert.deepEqual([rows.length, truncated], [100, true]);
+      }
+      await waitFor(() => !running('numbers d'), 'the statement to end', 20);
+      assert.ok(usage(trestle.pid).peakMemory - before < 30_000);
+      assert.deepEqual(await trestle.rows('SELECT COUNT(*) FROM (SELECT * FROM numbers) t'), [[1000]]);
+    });
+
+    test('stops a huge result when the server allows no second login', async () => {
+      await using(`mysql://lonely@127.0.0.1:${server.port}/shop?timeout=600`, async (lonely) => {
+        assert.ok((await lonely.query(`${endless} LIMIT 999999999999`)).truncated);
+        await waitFor(() => !running('numbers d'), 'the statement to end', 20);
+        assert.deepEqual(await waitFor(() => lonely.rows('SELECT 1')), [[1]]);
+      });
+    });
+
+    test('cancelling stops the statement on the server', async () => {
+      const abort = new AbortController();
+      const call = trestle.call('db_query_read_only', { sql: slow }, { signal: abort.signal });
+      await waitFor(() => running('AS slow'));
+      abort.abort();
+      await assert.rejects(call);
+      await waitFor(() => !running('AS slow'), 'the statement to end', 20);
+      assert.deepEqual(await trestle.rows('SELECT 1'), [[1]]);
+    });
+
+    test('a statement past the time limit is an error, also one that the server lets succeed', async () => {
+      await using(`${server.url('shop')}?timeout=0.7`, async (hasty) => {
+        for (const sql of [slow, 'SELECT SLEEP(100)']) assert.match(await hasty.refusal(sql), /time limit/);
+        assert.match(await hasty.error('db_explain', { sql: slow, analyze: true }), /time limit/);
+        await waitFor(() => !running('AS slow'), 'the statement to end', 20);
+        assert.deepEqual(await waitFor(() => hasty.rows('SELECT 1')), [[1]]);
+      });
+    });
+
+    test('connects again after the server drops the session', async () => {
+      const [[id]] = await trestle.rows('SELECT CONNECTION_ID()');
+      server.sql(`KILL ${id}`);
+      assert.notEqual((await trestle.rows('SELECT CONNECTION_ID()'))[0][0], id);
+    });
+
+    test('connects through a socket, and never shows a wrong password', async () => {
+      const login = `mysql://admin:${server.password}@/shop?socket=${server.socket}`;
+      assert.deepEqual(await using(login, (local) => local.rows('SELECT 1')), [[1]]);
+      const denial = await using(login.replace(server.password, 'hunter2'), (wrong) => wrong.refusal('SELECT 1'));
+      assert.match(denial, /Access denied.*Check the user and the password/);
+      assert.doesNotMatch(denial, /hunter2/);
+    });
+
+    test('each TLS mode checks what it promises', async () => {
+      const status = `${engine === 'mysql' ? 'performance' : 'information'}_schema.session_status`;
+      const sql = `SELECT variable_value <> '' FROM ${status} WHERE variable_name = 'Ssl_cipher'`;
+      const modes = [
+        ['127.0.0.1', 'disable', /\[\[0]]/],
+        ['127.0.0.1', 'prefer', /\[\[1]]/],
+        ['127.0.0.1', 'require', /\[\[1]]/],
+        ['127.0.0.1', `verify-ca&sslrootcert=${tls.ca}`, /\[\[1]]/],
+        ['localhost', `verify-full&sslrootcert=${tls.ca}`, /\[\[1]]/],
+        ['127.0.0.1', `verify-full&sslrootcert=${tls.ca}`, /Cannot connect.*sslrootcert/],
+        ['localhost', `verify-ca&sslrootcert=${stranger.ca}`, /Cannot connect.*sslrootcert/],
+        ['localhost', `verify-full&sslrootcert=${stranger.ca}`, /Cannot connect.*sslrootcert/],
+        ['localhost', 'verify-ca', /Cannot connect.*sslrootcert/],
+        ['localhost', 'verify-full', /Cannot connect.*sslrootcert/],
+      ];
+      for (const [host, mode, outcome] of modes) {
+        const { content } = await ask(`${server.url('shop').replace('127.0.0.1', host)}?sslmode=${mode}`, sql);
+        assert.match(content[0].text, outcome, `${host} ${mode}`);
+      }
+    });
+
+    test('sends nothing when TLS is required and the server offers none', async () => {
+      const proxy = await startTlsStripper(server);
+      const url = server.url('shop').replace(`:${server.port}/`, `:${proxy.address().port}/`);
+      for (const mode of ['require', `verify-ca&sslrootcert=${tls.ca}`, 'verify-full']) {
+        const { content } = await ask(`${url}?sslmode=${mode}`, 'SELECT 1');
+        assert.match(content[0].text, /TLS is required, and the server has none/, mode);
+      }
+      assert.equal(proxy.received, 0);
+      assert.ok(!(await ask(`${url}?sslmode=prefer`, 'SELECT 1')).isError);
+      assert.ok(proxy.received > 0);
+      proxy.close();
+    });
+  });
+}

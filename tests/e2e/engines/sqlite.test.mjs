@@ -1,0 +1,117 @@
+// The SQLite driver and its authorizer.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { after, test } from 'node:test';
+
+import { startSqlite } from '../../support/databases.mjs';
+import { waitFor } from '../../support/system.mjs';
+import { hold, open, using } from './client.mjs';
+
+const files = startSqlite();
+files.create('shop', 'tests/cases/sqlite.sql');
+files.sql(
+  `CREATE VIRTUAL TABLE words USING fts5(body); INSERT INTO words VALUES ('red anvil');
+   CREATE VIRTUAL TABLE old_words USING fts4(body); INSERT INTO old_words VALUES ('blue bell');
+   CREATE VIRTUAL TABLE boxes USING rtree(id, low, high); INSERT INTO boxes VALUES (1, 2, 3);
+   CREATE VIEW found AS SELECT body FROM words WHERE words MATCH 'red';
+   CREATE VIEW pointer AS SELECT fts3_tokenizer('simple')`,
+  'shop',
+);
+const trestle = await open(files.url('shop'));
+after(() => trestle.close());
+
+const counting = 'WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c)';
+
+test('gives each storage class exactly', async () => {
+  const sql = "SELECT id, 0.1 + 0.2, 9007199254740993, x'00ff', x'', 'a' || char(0) || 'é', NULL FROM item";
+  const { rows, types } = await trestle.query(sql);
+  assert.deepEqual(rows[0], [1, '0.30000000000000004', '9007199254740993', '0x00ff', '0x', 'a\0é', null]);
+  assert.deepEqual(types, ['INTEGER', 'real', 'integer', 'blob', 'blob', 'text', null]);
+  assert.deepEqual((await trestle.rows('SELECT 9e999, -9e999'))[0].map((text) => /^-?inf/i.test(text)), [true, true]);
+});
+
+test('reads virtual tables and reporting pragmas', async () => {
+  const sql = `SELECT (SELECT * FROM found), (SELECT body FROM old_words WHERE body MATCH 'bell'),
+    (SELECT id FROM boxes WHERE low > 1), (SELECT sum(value) FROM json_each('[1,2]')),
+    (SELECT * FROM pragma_integrity_check), (SELECT * FROM pragma_journal_mode)`;
+  assert.deepEqual(await trestle.rows(sql), [['red anvil', 'blue bell', 1, 3, 'ok', 'delete']]);
+});
+
+test('refuses what does more than read, and leaves the file as it was', async () => {
+  const before = fs.readFileSync(files.file('shop'));
+  assert.match(await trestle.refusal("SELECT LOAD_EXTENSION('x')"), /Refused: load_extension/);
+  assert.match(await trestle.refusal("SELECT fts3_tokenizer('simple')"), /Refused: fts3_tokenizer/);
+  assert.match(await trestle.refusal('SELECT * FROM pointer'), /fts3_tokenizer/);
+  assert.match(await trestle.refusal('SELECT * FROM pragma_optimize'), /Refused: optimize/);
+  await trestle.refusal('SELECT optimize(old_words) FROM old_words');
+  assert.deepEqual(fs.readFileSync(files.file('shop')), before);
+});
+
+test('names the cause of a mistake', async () => {
+  assert.match(await trestle.refusal('SELECT nmae FROM item'), /line 1, column 8[^]*Nearest names: name/i);
+  assert.match(await trestle.refusal('SELECT * FROM itme'), /Nearest names: item/);
+  assert.match(await trestle.refusal('SELECT * FROM item WHERE id = :id'), /has a parameter/);
+  assert.match(await trestle.refusal('SELECT zeroblob(900000000)'), /limit of 256 MiB/);
+});
+
+test('stops an endless query at the row limit, at the time limit, and when cancelled', async () => {
+  assert.ok((await trestle.query(`${counting} SELECT n FROM c`)).truncated);
+  const sql = `${counting} SELECT count(*) FROM item, c`;
+  assert.match(await using(`${files.url('shop')}?timeout=0.2`, (hasty) => hasty.refusal(sql)), /time limit/);
+
+  // A running query shows as a lock that keeps writers out.
+  const canWrite = () => {
+    try {
+      return files.sql('BEGIN EXCLUSIVE; COMMIT', 'shop') === '';
+    } catch {
+      return false;
+    }
+  };
+  const abort = new AbortController();
+  const call = trestle.call('db_query_read_only', { sql }, { signal: abort.signal });
+  await waitFor(() => !canWrite());
+  abort.abort();
+  await assert.rejects(call);
+  await waitFor(canWrite, 'the query to end', 20);
+});
+
+test('says so while a writer holds the file, and works afterwards', async () => {
+  await using(`${files.url('shop')}?timeout=0.2`, async (hasty) => {
+    const release = hold(files, 'shop', 'PRAGMA busy_timeout = 60000; BEGIN EXCLUSIVE');
+    const blocked = await waitFor(() => hasty.refusal('SELECT * FROM item'));
+    await release();
+    assert.match(blocked, /keeps .* locked/);
+    assert.equal((await hasty.rows('SELECT * FROM item')).length, 3);
+  });
+});
+
+test('follows a file that is missing, damaged, altered or replaced', async () => {
+  await using(files.url('late'), async (late) => {
+    assert.match(await late.refusal('SELECT 1'), /late\.db/);
+    assert.ok(!fs.existsSync(files.file('late')));
+    fs.writeFileSync(files.file('late'), 'This is no database. '.repeat(50));
+    assert.match(await late.refusal('SELECT 1'), /Cannot read .*not a database/);
+    fs.copyFileSync(files.file('shop'), files.file('late'));
+    assert.deepEqual((await late.query('SELECT * FROM item')).columns, ['id', 'name', 'update']);
+    files.sql('ALTER TABLE item ADD extra', 'late');
+    assert.equal((await late.query('SELECT * FROM item')).columns.at(-1), 'extra');
+    files.sql('CREATE TABLE item AS SELECT 42', 'other');
+    fs.renameSync(files.file('other'), files.file('late'));
+    assert.deepEqual(await late.rows('SELECT * FROM item'), [[42]]);
+  });
+});
+
+test('never reads an ERD Builder Pro workspace, also one that the file becomes later', async () => {
+  await using(files.create('app'), async (app) => {
+    await app.rows('SELECT 1');
+    files.create('app', 'tests/fixtures/erdbpro-sqlite.sql');
+    // An error can quote a value, so it too must not come from the workspace.
+    for (const sql of ["SELECT json_extract('1', password) FROM db_accounts", 'SELECT * FROM db_accounts']) {
+      assert.match(await app.refusal(sql), /is an ERD Builder Pro workspace/);
+    }
+  });
+  await using(files.url('app'), async (app) => {
+    assert.match(await app.error('db_health'), /is an ERD Builder Pro workspace/);
+    assert.match(await app.error('db_explain', { sql: 'SELECT 1' }), /is an ERD Builder Pro workspace/);
+  });
+});
