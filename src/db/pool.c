@@ -9,8 +9,8 @@
 
 static const TrDriver *const drivers[] = {
     [TR_ENGINE_POSTGRESQL] = &tr_driver_postgresql,
-    [TR_ENGINE_MYSQL] = NULL,
-    [TR_ENGINE_SQLITE] = NULL,
+    [TR_ENGINE_MYSQL] = &tr_driver_mysql,
+    [TR_ENGINE_SQLITE] = &tr_driver_sqlite,
 };
 
 /* The sessions of one catalog_id. */

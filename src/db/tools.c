@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "db/explain/explain.h"
+#include "db/health/health.h"
 #include "db/introspect/introspect.h"
 #include "db/result.h"
 
@@ -111,10 +113,7 @@ static const TrTool query_tool = {
 };
 
 static const TrTool *const tools[] = {
-    &list_tool,
-    &tr_tool_read_schema,
-    &query_tool,
-    NULL,
+    &list_tool, &tr_tool_read_schema, &query_tool, &tr_tool_explain, &tr_tool_health, NULL,
 };
 
 const TrToolset tr_db_toolset = {tools, TR_RESULT_TEXT};
