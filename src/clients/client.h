@@ -2,6 +2,7 @@
  * of the table in table.c. */
 #pragma once
 
+#include "clients/edit/node.h"
 #include "platform/folders.h"
 
 typedef enum {
@@ -36,6 +37,13 @@ typedef struct {
     const char *path; /* below the variable's value; "" when that is the file itself */
 } TrClientOverride;
 
+/* A member of a new entry, which the person may then change. */
+typedef struct {
+    const char *key;
+    TrNodeKind kind;
+    const char *text; /* for an array, its one string */
+} TrClientDefault;
+
 typedef struct {
     const char *id;    /* as typed on the command line */
     const char *label; /* the product's name */
@@ -58,11 +66,12 @@ typedef struct {
     gboolean merges_scopes;   /* one name in the user and project files makes one entry */
 
     const char *type;        /* the value of "type" for stdio, or NULL */
+    const char *type_alias;  /* another value that means the same */
     const char *command_key; /* "command" unless given */
     gboolean args_in_command;
-    const char *env_key;  /* "env" unless given */
-    gboolean has_name;    /* the entry repeats its name */
-    const char *defaults; /* a JSON object of members for a new entry, which people may change */
+    const char *env_key;             /* "env" unless given */
+    gboolean has_name;               /* the entry repeats its name */
+    const TrClientDefault *defaults; /* ends with a NULL key */
 
     TrPasses passes;
     const char *reference; /* for TR_PASSES_REFERENCED: what stands between this and "}" */
@@ -70,7 +79,7 @@ typedef struct {
     const char *expands;   /* a pattern for text that the client would replace in a value */
     gboolean expands_raw;  /* it does so before parsing, so an escape prevents it */
 
-    const char *add_command; /* with the words NAME, COMMAND, ARGS and JSON; or NULL */
+    const char *add_command; /* with the words NAME, ENV, COMMAND, ARGS and JSON; or NULL */
     gboolean has_dialog;     /* it has a form with Name, Transport, Command and Args */
     gboolean rewrites_file;  /* it must not run during an edit */
 } TrClient;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "clients/client.h"
+#include "clients/edit/editor.h"
 #include "clients/launch.h"
 
 /* One client's file: @file if given, else that of the folder @project, else the user's. */
@@ -19,8 +20,6 @@ typedef enum {
     TR_CHANGE_REMOVE,
 } TrChangeKind;
 
-typedef struct TrDocument TrDocument;
-
 typedef struct {
     TrChangeKind kind;
     char *path;
@@ -29,7 +28,8 @@ typedef struct {
     char *preview;
     GPtrArray *notes; /* sentences for the person */
     char *backup;     /* once applied: the private copy of the former file, or NULL */
-    TrDocument *document;
+    TrEditor *editor;
+    gboolean makes_private;
 } TrChange;
 
 void tr_change_free(TrChange *change);

@@ -10,6 +10,7 @@ typedef struct {
     GStrv env;      /* "NAME=VALUE" that the launcher needs; never a secret */
     GStrv needed;   /* variables without which this source fails, by name */
     GStrv optional; /* variables that it reads when they are set */
+    GStrv unknown;  /* names after --connection that no saved connection has */
 } TrLaunch;
 
 void tr_launch_free(TrLaunch *launch);

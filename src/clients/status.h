@@ -20,6 +20,8 @@ typedef struct {
     GPtrArray *notes; /* warnings, such as a second Trestle for the same source */
 } TrEntryStatus;
 
+/* Takes @path. The state starts as absent. */
+TrEntryStatus *tr_entry_status_new(char *path);
 void tr_entry_status_free(TrEntryStatus *status);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrEntryStatus, tr_entry_status_free)
 

@@ -97,26 +97,45 @@ check_replaceable(const char *target, GError **error)
     return tr_system_fail_errno(error);
 }
 
-gboolean
-tr_file_replace(const char *path, const char *data, gssize size, TrFileAccess access,
-                GError **error)
+static gboolean
+replace(const char *path, const char *draft_suffix, const char *data, gssize size,
+        TrFileAccess access, TrFileCheck *last_check, gpointer check_data, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     g_autofree char *target = tr_file_resolve(path);
-    g_autofree char *draft = g_strdup_printf("%s.%08x.tmp", target, g_random_int());
+    g_autofree char *draft = g_strconcat(target, draft_suffix, NULL);
     gsize length = size < 0 ? strlen(data) : (gsize)size;
 
+    g_unlink(draft);
     if (check_replaceable(target, &cause) && make_parent(target, access, &cause) &&
         tr_system_write_draft(draft, target, data, length, access, &cause) &&
+        (last_check == NULL || last_check(check_data, error)) &&
         tr_system_rename(draft, target, &cause))
         return TRUE;
 
     g_unlink(draft);
+    if (cause == NULL)
+        return FALSE;
     return tr_fail(error, TR_ERROR_FAILED,
                    /* TRANSLATORS: a path, then the system's reason. */
                    _("Cannot write %s: %s. Nothing was changed. Check that the file and its folder "
                      "are not read-only, and that the disk has room."),
                    path, cause->message);
+}
+
+gboolean
+tr_file_replace(const char *path, const char *data, gssize size, TrFileAccess access,
+                GError **error)
+{
+    g_autofree char *suffix = g_strdup_printf(".%08x.tmp", g_random_int());
+    return replace(path, suffix, data, size, access, NULL, NULL, error);
+}
+
+gboolean
+tr_file_replace_locked(const char *path, const char *data, gssize size, TrFileAccess access,
+                       TrFileCheck *last_check, gpointer check_data, GError **error)
+{
+    return replace(path, TR_FILE_DRAFT_SUFFIX, data, size, access, last_check, check_data, error);
 }
 
 gboolean

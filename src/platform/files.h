@@ -16,6 +16,16 @@ typedef enum {
 gboolean tr_file_replace(const char *path, const char *data, gssize size, TrFileAccess access,
                          GError **error);
 
+#define TR_FILE_DRAFT_SUFFIX ".trestle-draft"
+typedef gboolean TrFileCheck(gpointer data, GError **error);
+
+/* The same, for a caller that holds a lock against other writers of @path. Its draft is always
+ * @path with TR_FILE_DRAFT_SUFFIX, so crashes leave at most one. Unless it is NULL, @last_check is
+ * asked when only the rename is left to do, and may call it off. */
+gboolean tr_file_replace_locked(const char *path, const char *data, gssize size,
+                                TrFileAccess access, TrFileCheck *last_check, gpointer check_data,
+                                GError **error);
+
 /* Creates @path and its missing parents, private. A folder that exists is left as it is. */
 gboolean tr_file_make_private_folder(const char *path, GError **error);
 

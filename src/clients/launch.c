@@ -1,0 +1,200 @@
+#include "clients/launch.h"
+
+#include "base/error.h"
+#include "base/json-reader.h"
+#include "config.h"
+#include "connections/catalogs.h"
+#include "platform/launcher.h"
+#include "workspace/workspace.h"
+
+#include <string.h>
+
+const char *const tr_launch_entry_names[] = {"trestle", "trestle-workbench", NULL};
+
+/* Where each system's package puts the program, for an entry made on another system. */
+static const char *const packaged_programs[] = {
+    [TR_OS_LINUX] = "/usr/bin/trestle",
+    [TR_OS_MACOS] = "/Applications/Trestle.app/Contents/MacOS/trestle",
+    [TR_OS_WINDOWS] = "C:\\Program Files\\Trestle\\bin\\trestle.exe",
+};
+
+static const char *const desktop_variables[] = {
+    "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR",
+    "XDG_CONFIG_HOME",          "XDG_DATA_HOME",
+    "XDG_STATE_HOME",           NULL,
+};
+static const char *const database_variables[] = {"TRESTLE_DB_URL", "PGPASSFILE", "SSL_CERT_FILE",
+                                                 NULL};
+static const char *const workspace_variables[] = {"ERDBPRO_MCP_USER_ID", "ERD_ENCRYPTION_KEY",
+                                                  "ERD_ENCRYPTION_KEY_FILE", NULL};
+static const char *const profile_variables[] = {"PGHOST", "PGPORT",     "PGDATABASE",
+                                                "PGUSER", "PGPASSWORD", NULL};
+
+#define PROFILES_VARIABLE "PGWB_MCP_PROFILES"
+
+void
+tr_launch_free(TrLaunch *launch)
+{
+    if (launch == NULL)
+        return;
+    g_strfreev(launch->argv);
+    g_strfreev(launch->env);
+    g_strfreev(launch->needed);
+    g_strfreev(launch->optional);
+    g_strfreev(launch->unknown);
+    g_free(launch);
+}
+
+const char *
+tr_launch_entry_name(const char *const *source)
+{
+    return tr_launch_entry_names[source != NULL && g_strv_contains(source, "--workbench")];
+}
+
+const char *const *
+tr_launch_find_source(const char *const *argv)
+{
+    for (; argv[0] != NULL && argv[1] != NULL; argv++) {
+        if (!g_str_equal(argv[0], TR_APP_ID) &&
+            !g_regex_match_simple("(^|[/\\\\])trestle(\\.exe)?$", argv[0], G_REGEX_CASELESS, 0))
+            continue;
+        if (g_str_equal(argv[1], "mcp"))
+            return argv + 2;
+        if (g_str_equal(argv[1], "--desktop"))
+            return argv + 1;
+    }
+    return NULL;
+}
+
+static gboolean
+add_given_program(GStrvBuilder *argv, TrOs os, const char *command, GError **error)
+{
+    const char *absolute = os == TR_OS_WINDOWS ? "^([A-Za-z]:[/\\\\]|\\\\\\\\)" : "^/";
+    if (!g_utf8_validate(command, -1, NULL) || g_regex_match_simple(absolute, command, 0, 0)) {
+        g_strv_builder_add(argv, command); /* the entry refuses what is not UTF-8 */
+        return TRUE;
+    }
+    if (os != TR_OS_RUNNING || strpbrk(command, "/" G_DIR_SEPARATOR_S) == NULL)
+        return tr_fail(error, TR_ERROR_USAGE,
+                       _("Give --command the program's full path. Clients start it from any "
+                         "folder, and without your PATH."));
+    g_autofree char *path = g_canonicalize_filename(command, NULL);
+    g_strv_builder_add(argv, path);
+    return TRUE;
+}
+
+static gboolean
+add_launcher(TrLaunch *launch, GStrvBuilder *argv, const char *command, GError **error)
+{
+    if (command != NULL || launch->os != TR_OS_RUNNING) {
+        launch->env = g_new0(char *, 1);
+        return add_given_program(argv, launch->os,
+                                 command != NULL ? command : packaged_programs[launch->os], error);
+    }
+    g_autoptr(TrLauncher) launcher = tr_launcher_new(error);
+    if (launcher == NULL)
+        return FALSE;
+    g_strv_builder_addv(argv, (const char **)launcher->argv);
+    launch->env = g_steal_pointer(&launcher->env);
+    return TRUE;
+}
+
+static char **
+list_connections(const char *const *source)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (; *source != NULL; source++) {
+        if (g_str_equal(source[0], "--connection") && source[1] != NULL)
+            g_strv_builder_add(names, source[1]);
+        else if (g_str_has_prefix(*source, "--connection="))
+            g_strv_builder_add(names, strchr(*source, '=') + 1);
+    }
+    return g_strv_builder_end(names);
+}
+
+static void
+add_connection_variables(GStrvBuilder *needed, GStrvBuilder *unknown, const char *const *names)
+{
+    g_autoptr(TrCatalogs) catalogs = tr_catalogs_new();
+    tr_catalogs_add_saved(catalogs);
+    tr_catalogs_narrow(catalogs, names);
+    g_auto(GStrv) variables = tr_catalogs_variables(catalogs);
+    g_strv_builder_addv(needed, (const char **)variables);
+
+    for (; *names != NULL; names++) {
+        g_autoptr(TrConnection) saved = tr_catalogs_resolve(catalogs, *names, NULL);
+        gboolean is_workspace_catalog = (*names)[strspn(*names, G_CSET_DIGITS)] == '\0';
+        if (saved == NULL && !is_workspace_catalog)
+            g_strv_builder_add(unknown, *names);
+    }
+}
+
+/* The workbench without a saved connection takes its profiles from variables. */
+static void
+add_profile_variables(GStrvBuilder *needed, GStrvBuilder *optional)
+{
+    const char *text = g_getenv(PROFILES_VARIABLE);
+    if (text == NULL || *text == '\0') {
+        g_strv_builder_add_many(needed, "PGDATABASE", "PGUSER", NULL);
+    } else {
+        g_strv_builder_add(needed, PROFILES_VARIABLE);
+        g_autoptr(JsonNode) root = tr_json_parse(text, -1, NULL);
+        JsonArray *profiles = tr_json_as_array(root);
+        for (guint i = 0; profiles != NULL && i < json_array_get_length(profiles); i++) {
+            JsonObject *profile = tr_json_as_object(json_array_get_element(profiles, i));
+            const char *name = tr_json_get_string(profile, "passwordEnv");
+            if (name != NULL && g_regex_match_simple("^[A-Z_][A-Z0-9_]*\\z", name, 0, 0))
+                g_strv_builder_add(needed, name);
+        }
+    }
+    g_strv_builder_addv(optional, (const char **)profile_variables);
+    g_strv_builder_add(optional, PROFILES_VARIABLE);
+}
+
+static void
+list_variables(TrLaunch *launch, const char *const *source)
+{
+    g_autoptr(GStrvBuilder) needed = g_strv_builder_new();
+    g_autoptr(GStrvBuilder) optional = g_strv_builder_new();
+    g_autoptr(GStrvBuilder) unknown = g_strv_builder_new();
+    g_auto(GStrv) connections = list_connections(source);
+    gboolean is_workbench = g_strv_contains(source, "--workbench");
+
+    if (!g_strv_contains(source, "--demo")) {
+        if (launch->os == TR_OS_LINUX)
+            g_strv_builder_addv(optional, (const char **)desktop_variables);
+        g_strv_builder_addv(optional, (const char **)database_variables);
+        if (!is_workbench)
+            g_strv_builder_addv(optional, (const char **)workspace_variables);
+        if (is_workbench && *connections == NULL)
+            add_profile_variables(needed, optional);
+        else
+            add_connection_variables(needed, unknown, (const char *const *)connections);
+    }
+    launch->needed = g_strv_builder_end(needed);
+    launch->optional = g_strv_builder_end(optional);
+    launch->unknown = g_strv_builder_end(unknown);
+}
+
+TrLaunch *
+tr_launch_new(const char *const *source, TrOs os, const char *command, GError **error)
+{
+    static const char *const desktop[] = {"--desktop", NULL};
+    if (source == NULL || *source == NULL) {
+        gboolean only_desktop =
+            tr_workspace_exists(TR_APP_DESKTOP) && !tr_workspace_exists(TR_APP_CLI);
+        source = only_desktop ? desktop : desktop + 1;
+    }
+    g_autoptr(TrLaunch) launch = g_new0(TrLaunch, 1);
+    launch->name = tr_launch_entry_name(source);
+    launch->os = os;
+
+    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    if (!add_launcher(launch, argv, command, error))
+        return NULL;
+    g_strv_builder_add(argv, "mcp");
+    g_strv_builder_addv(argv, (const char **)source);
+    launch->argv = g_strv_builder_end(argv);
+    list_variables(launch, source);
+    return g_steal_pointer(&launch);
+}
