@@ -1,0 +1,86 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { test } from 'node:test';
+
+import { password, startMariadb, startPostgres, startSqlite } from '../../support/databases.mjs';
+import { freePort } from '../../support/system.mjs';
+import { makeHome, run } from '../../support/trestle.mjs';
+
+const [postgres, mariadb] = await Promise.all([startPostgres(), startMariadb()]);
+
+function examine(args = [], options = {}) {
+  const home = options.home ?? makeHome();
+  const { status, stdout, stderr } = run(['doctor', '--json', ...args], { home, cwd: home.path, ...options });
+  assert.ok(!stdout.includes(password));
+  const { findings, faults } = JSON.parse(stdout);
+  assert.equal(status, faults > 0 ? 1 : 0, stderr);
+  for (const { verdict, remedy, message } of findings) assert.ok(verdict === 'ok' || remedy, message);
+  const of = (check) => findings.filter((finding) => finding.check === check);
+  const summary = (check) => of(check).map(({ verdict, message, remedy }) => `${verdict}: ${message} ${remedy}`).join('\n');
+  return { faults, of, summary };
+}
+
+test('a new installation has no fault, only next steps', () => {
+  const { faults, summary } = examine();
+  assert.equal(faults, 0);
+  assert.match(summary('launcher'), /^ok: .*trestle mcp` starts. Tools: \d/);
+  assert.match(summary('keychain'), /^note: .*no connection needs it/);
+  assert.match(summary('clients'), /^note: .*trestle install/);
+  assert.match(run(['doctor', '--demo']).stdout, /\[ok\] Workspace: The built-in demo[^]*No fault was found/);
+});
+
+test('a launcher that ends at once is a fault, with what it said', () => {
+  assert.match(examine(['--workbench']).summary('launcher'), /^fault: .*PGDATABASE/);
+});
+
+test('a workspace that is missing, has no user, or has several', () => {
+  const sqlite = startSqlite();
+  const check = (env) => examine(['--workspace', sqlite.file('app')], { env }).summary('workspace');
+  assert.match(check(), /^fault: .*app\.db/);
+  sqlite.create('app', 'tests/fixtures/erdbpro-sqlite.sql');
+  // The fixture's saved databases are on no server of this test.
+  sqlite.sql('DELETE FROM db_catalogs; DELETE FROM db_accounts', 'app');
+  assert.match(check({ ERDBPRO_MCP_USER_ID: '1' }), /^ok: /);
+  sqlite.sql("UPDATE users SET email = id || '@example.com'", 'app');
+  assert.match(check(), /^fault: .*ERDBPRO_MCP_USER_ID/);
+  sqlite.sql('DELETE FROM users', 'app');
+  assert.match(check(), /^fault: .*ERD Builder Pro/);
+});
+
+test('a client entry whose program is gone', () => {
+  const home = makeHome();
+  run(['install', 'cursor', '--demo'], { home });
+  assert.match(examine([], { home }).summary('clients'), /^ok: "trestle" in \S+mcp.json: \w+ null$/);
+  const entry = { command: `${home.path}/gone/trestle`, args: ['mcp'] };
+  fs.writeFileSync(`${home.path}/.cursor/mcp.json`, JSON.stringify({ mcpServers: { trestle: entry } }));
+  assert.match(examine([], { home }).summary('clients'), /^fault: .*trestle install/);
+});
+
+test('a database that is down, a bad section, and a keychain that is needed', async () => {
+  const home = makeHome();
+  fs.mkdirSync(`${home.path}/.config/trestle`, { recursive: true });
+  fs.writeFileSync(
+    `${home.path}/.config/trestle/connections.ini`,
+    `[down]\nengine=postgresql\nport=${await freePort()}\n[bad]\n[kept]\nengine=mysql\nport=${mariadb.port}\nkeychain=a\n`,
+  );
+  const { faults, summary } = examine([], { home });
+  assert.equal(faults, 4);
+  assert.match(summary('connections'), /line 4: The engine[^]*refused[^]*no keychain/);
+  assert.equal(examine(['--connection', 'down'], { home }).faults, 1);
+});
+
+for (const [server, setPassword] of [
+  [postgres, "ALTER ROLE trestle_reader PASSWORD 'read'"],
+  [mariadb, "ALTER USER trestle_reader IDENTIFIED BY 'read' ACCOUNT UNLOCK"],
+]) {
+  test(`the SQL for a user with few rights works on ${server.engine}`, () => {
+    const url = server.create('my_shop');
+    server.sql('CREATE TABLE t (a int); INSERT INTO t VALUES (7)', 'my_shop');
+    const [, advice] = examine([], { env: { TRESTLE_DB_URL: url } }).of('connections');
+    server.sql(`${advice.sql}\n${setPassword}`, 'my_shop');
+
+    const env = { TRESTLE_DB_URL: url.replace(/\/\/.*@/, '//trestle_reader:read@') };
+    assert.deepEqual(examine([], { env }).of('connections').map(({ verdict }) => verdict), ['ok']);
+    assert.match(run(['call', 'db_query_read_only', 'sql=SELECT a FROM t'], { env }).stdout, /\[\[7\]\]/);
+  });
+}

@@ -1,0 +1,230 @@
+// The settings page in Chromium, as one person's visit. Each test goes on from the one before.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import net from 'node:net';
+import { after, afterEach, test } from 'node:test';
+
+import { assertAccessible, launchBrowser, openPage } from '../../support/browser.mjs';
+import { password, startPostgres } from '../../support/databases.mjs';
+import { startKeyring } from '../../support/keyring.mjs';
+import { startSettings, writeConnections } from '../../support/settings.mjs';
+import { freePort, makeFolder, waitFor } from '../../support/system.mjs';
+import { connectHttp, makeHome, run } from '../../support/trestle.mjs';
+
+const [postgres, keyring, browser] = await Promise.all([startPostgres(), startKeyring(), launchBrowser()]);
+const home = makeHome();
+home.env.PATH = '/usr/bin:/bin';
+fs.mkdirSync(`${home.path}/.cursor`);
+const server = await startSettings({ home, env: keyring.env });
+const { page, problems } = await openPage(browser, { permissions: ['clipboard-read', 'clipboard-write'] });
+const answers = [];
+page.on('response', (response) => response.text().then((text) => answers.push(text), () => {}));
+const project = makeFolder('project');
+const git = (...args) => execFileSync('git', args, { cwd: project, env: home.env, encoding: 'utf8' });
+const hostile = '<img src=x onerror=alert(1)>';
+
+after(() => browser.close());
+afterEach(() => assert.deepEqual(problems.splice(0), []));
+
+const field = (label) => page.getByLabel(label, { exact: true });
+const button = (name, within = page) => within.getByRole('button', { name, exact: true });
+const dialog = page.getByRole('dialog');
+const sees = (text) => page.getByText(text, { exact: typeof text === 'string' }).filter({ visible: true }).first().waitFor();
+const readJson = (path) => JSON.parse(fs.readFileSync(path, 'utf8'));
+const fact = (term) => page.locator(`dt:text-is("${term}") + dd`).textContent();
+
+/** Reaches the element by the Tab key alone, and presses Enter on it. */
+async function operate(locator, key = 'Enter') {
+  await locator.waitFor();
+  const hasFocus = () => locator.evaluate((element) => element === document.activeElement);
+  for (let presses = 0; !(await hasFocus()); presses++) {
+    assert.ok(presses < 40, `Tab does not reach ${locator}`);
+    await page.keyboard.press('Tab');
+  }
+  await page.keyboard.press(key);
+}
+
+async function visit(name) {
+  await page.getByRole('navigation').getByRole('link', { name }).press('Enter');
+  await page.getByRole('heading', { name, level: 1 }).waitFor();
+}
+
+async function faultBeside(label, words) {
+  const error = page.locator(`#${await field(label).getAttribute('id')}-error`);
+  await error.filter({ hasText: words }).waitFor();
+  assert.equal(await field(label).getAttribute('aria-invalid'), 'true');
+}
+
+async function checkAccess() {
+  for (const colorScheme of ['dark', 'light']) {
+    await page.emulateMedia({ colorScheme });
+    await assertAccessible(page);
+  }
+}
+
+test('a first visit connects a client to the demo in two steps', async () => {
+  await page.goto(server.address);
+  await sees('It is unlocked, and can keep passwords.');
+  assert.equal(page.url(), `${server.origin}/`);
+  await checkAccess();
+  await operate(button('Connect Cursor'));
+  await sees(/\+.*--demo/);
+  assert.ok(!fs.existsSync(`${home.path}/.cursor/mcp.json`));
+  await checkAccess();
+  await operate(button('Install', dialog));
+  await sees(/^Trestle is installed/);
+  assert.deepEqual(readJson(`${home.path}/.cursor/mcp.json`).mcpServers.trestle.args, ['mcp', '--demo']);
+});
+
+test('a pasted URL fills the form, and an error stays beside its field', async () => {
+  await visit('Connections');
+  await operate(button('Add connection'));
+  await page.keyboard.insertText(postgres.create('shop'));
+  await page.keyboard.press('Tab');
+  await waitFor(async () => (await field('Name').inputValue()) === 'shop');
+  assert.equal(await field('Port').inputValue(), String(postgres.port));
+  assert.ok(!(await field('Paste a URL to fill in the form').inputValue()).includes(password));
+
+  await field('Port').fill('99999');
+  await field('Port').press('Enter');
+  await faultBeside('Port', /1 to 65535/);
+  assert.equal(await field('Port').inputValue(), '99999');
+  await operate(dialog.getByText('TLS and more'));
+  await checkAccess();
+  await field('Port').fill(String(postgres.port));
+  await operate(button('Test', dialog));
+  await sees(/^Connected to PostgreSQL/);
+  await operate(button('Save'));
+  await sees('“shop” is saved.');
+  assert.deepEqual(keyring.items().map(({ secret }) => secret), [password]);
+});
+
+test('an edit keeps the password, a name stays text, and a connection can be removed', async () => {
+  await operate(button('Edit: shop'));
+  await field('Name').fill(hostile);
+  await field('Name').press('Enter');
+  await operate(button(`Test: ${hostile}`));
+  await sees(/^Connected to PostgreSQL/);
+  await checkAccess();
+  await visit('Overview');
+  await sees(`Connection ${hostile}`);
+  await sees('Move on from the demo');
+  assert.equal(await page.locator('main img').count(), 0);
+
+  run(['connection', 'add', 'shop', postgres.url('shop')], { home, env: keyring.env });
+  await visit('Connections');
+  await operate(button(`Remove: ${hostile}`));
+  await operate(button('Remove', dialog));
+  await button(`Edit: ${hostile}`).waitFor({ state: 'detached' });
+  assert.deepEqual(keyring.items().map(({ label }) => label), ['Trestle: shop']);
+});
+
+test('a client’s entry is updated, removed and copied', async () => {
+  await visit('AI clients');
+  await sees('Installed');
+  assert.match(await page.getByRole('tab').first().textContent(), /^Cursor/);
+  await field('What it can reach').selectOption('One connection');
+  await operate(button('Update…'));
+  await sees(/^-.*--demo/);
+  await operate(button('Update', dialog));
+  await sees('Installed');
+  assert.deepEqual(readJson(`${home.path}/.cursor/mcp.json`).mcpServers.trestle.args, ['mcp', '--connection', 'shop']);
+  await operate(button('Remove…'));
+  await operate(button('Remove', dialog));
+  await sees('Trestle was removed from Cursor.');
+  assert.doesNotMatch(fs.readFileSync(`${home.path}/.cursor/mcp.json`, 'utf8'), /trestle/);
+
+  await page.getByRole('tab', { selected: true }).press('ArrowDown');
+  await page.getByRole('tabpanel', { name: 'Claude Code' }).getByText('Add command').waitFor();
+  await checkAccess();
+  for (const [title, options] of [['Configuration', []], ['Add command', ['--shell', 'sh']]]) {
+    await operate(button(`Copy: ${title}`));
+    const printed = run(['config', 'claude-code', ...options], { home, env: keyring.env }).stdout.trim();
+    await waitFor(async () => (await page.evaluate(() => navigator.clipboard.readText())).trim() === printed);
+  }
+});
+
+async function queryThroughProjectFile() {
+  const { url, headers } = readJson(`${project}/.mcp.json`).mcpServers['trestle-http'];
+  assert.equal(url, await fact('URL'));
+  const mcp = await connectHttp(url, { token: headers.Authorization.split(' ')[1] });
+  assert.match(await mcp.text('session_open', { profileId: 'shop' }), /postgres/);
+  assert.equal(postgres.sql("SELECT count(*) FROM pg_stat_activity WHERE datname = 'shop'"), '1');
+  await mcp.close();
+}
+
+test('the server starts, answers through .mcp.json, and moves to another port', async () => {
+  git('init', '-q');
+  await visit('Workbench server');
+  await sees(/^Agents can write/);
+  await operate(button('Start server'));
+  await faultBeside('Project folder', /full path/);
+  await field('Project folder').fill(project);
+  await field('Project folder').press('Tab');
+  await sees('Not installed');
+  assert.equal(await field('Port').inputValue(), '7432');
+  await field('Port').fill(String(await freePort()));
+  await operate(button('Start server'));
+  await sees('Running');
+  assert.ok(await field('Port').isDisabled());
+  await operate(button('Install / update Claude Code'));
+  await sees('Installed · client approval not checked');
+  await checkAccess();
+  assert.equal(git('status', '--porcelain'), '');
+  await queryThroughProjectFile();
+
+  await operate(button('Stop server'));
+  await sees('Stopped');
+  await field('Port').fill(String(await freePort()));
+  await field('Port').press('Tab');
+  await sees('Different configuration');
+  await operate(button('Install / update Claude Code'));
+  await sees('Installed · client approval not checked');
+  await operate(button('Start server'));
+  await queryThroughProjectFile();
+});
+
+test('a server that dies, a port in use, and a tracked file', async () => {
+  process.kill(Number(await fact('PID')), 'SIGKILL');
+  await sees('Failed');
+  await sees(/ended by signal 9/);
+
+  const owner = net.createServer().listen(Number(await field('Port').inputValue()), '127.0.0.1').unref();
+  await operate(button('Start server'));
+  await faultBeside('Port', /Another program/);
+  assert.ok(owner.listening);
+  owner.close();
+
+  fs.mkdirSync(`${project}/.codex`);
+  fs.writeFileSync(`${project}/.codex/config.toml`, 'model = "a"\n');
+  git('add', '.codex');
+  await operate(button('Install / update Codex'));
+  await page.getByRole('status').filter({ hasText: /track/ }).waitFor();
+  assert.equal(fs.readFileSync(`${project}/.codex/config.toml`, 'utf8'), 'model = "a"\n');
+  await checkAccess();
+});
+
+test('a database that never answers delays no view, and none scrolls sideways on a phone', async () => {
+  const silent = net.createServer((socket) => socket.unref().on('error', () => {})).listen(0, '127.0.0.1').unref();
+  await waitFor(() => silent.listening);
+  writeConnections(home, `[silent]\nengine = postgresql\nhost = 127.0.0.1\nport = ${silent.address().port}\n`);
+  await page.setViewportSize({ width: 340, height: 700 });
+  for (const name of ['Overview', 'AI clients', 'Connections', 'Workbench server']) {
+    await visit(name);
+    if (name === 'Overview') await page.locator('li', { hasText: 'Checking…Connections' }).waitFor();
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 340, name);
+  }
+});
+
+test('no answer held the password, and a used address or a stopped server is explained', async () => {
+  assert.ok(answers.length > 50 && !answers.join().includes(password));
+  const other = await openPage(browser);
+  await other.page.goto(server.address);
+  await other.page.getByText('This address has been used').waitFor();
+  await assertAccessible(other.page);
+
+  assert.equal(await server.stop(), 0);
+  await page.getByRole('link', { name: 'Overview' }).click();
+  await sees('The settings server has stopped.');
+});
