@@ -167,7 +167,8 @@ split_names(const char *value)
         if (*g_strstrip(*name) != '\0')
             g_strv_builder_add(kept, *name);
     }
-    return g_strv_builder_end(kept);
+    g_auto(GStrv) list = g_strv_builder_end(kept);
+    return list[0] != NULL ? g_steal_pointer(&list) : NULL;
 }
 
 static gboolean
@@ -318,7 +319,7 @@ tr_fields_from_connection(TrFields *fields, const TrConnection *connection)
     if (connection->timeout_ms != TR_CONNECTION_DEFAULT_TIMEOUT_MS)
         tr_fields_set(fields, TR_FIELD_TIMEOUT,
                       g_ascii_formatd(number, sizeof number, "%g", connection->timeout_ms / 1e3));
-    if (connection->allow != NULL && connection->allow[0] != NULL)
+    if (connection->allow != NULL)
         fields->values[TR_FIELD_ALLOW] = g_strjoinv(", ", connection->allow);
     if (connection->password_source == TR_PASSWORD_ENV)
         tr_fields_set(fields, TR_FIELD_PASSWORD_ENV, connection->password);
