@@ -1,4 +1,6 @@
 subdir('icons')
 if host_machine.system() not in ['windows', 'darwin']
+  subdir('completions')
   subdir('desktop')
+  subdir('man')
 endif

@@ -68,6 +68,10 @@ make_sdk() {
     stand_in libmicrohttpd microhttpd microhttpd.h
     stand_in yaml-0.1 yaml yaml.h
 
+    # GIO's networking header includes these, which Zig lacks and Trestle does not use.
+    mkdir -p "$sdk/include/arpa"
+    touch "$sdk"/include/{resolv,arpa/nameser,arpa/nameser_compat}.h
+
     local names
     names=$(sed -nE 's/\(.*|;//; s/^extern .*[ *]//p' macos/stand-ins/Security/Security.h)
     ln -s "$PWD/macos/stand-ins/Security" "$sdk/Security.framework/Headers"
@@ -85,7 +89,7 @@ pkgconfig = 'pkg-config'
 
 [built-in options]
 # Apple's math.h uses a type that Clang 14 lacks on x86-64.
-c_args = ['-D_Float16=float']
+c_args = ['-D_Float16=float', '-isystem$sdk/include']
 c_link_args = ['-L$zig/darwin']
 
 [properties]
