@@ -1,0 +1,9 @@
+# Checks that cannot pass here. One that starts to pass fails the run, too.
+server:
+  # It sends a loopback Origin, and Trestle refuses every Origin.
+  - dns-rebinding-protection:localhost-host-valid-accepted
+  # These call tools that only the suite's own example server has.
+  - server-stateless:sep-2575-server-rejects-undeclared-capability
+  - server-stateless:sep-2575-missing-capability-http-400
+  - server-stateless:sep-2575-http-server-no-independent-requests-on-stream
+  - server-stateless:sep-2575-server-no-log-without-loglevel
