@@ -17,9 +17,13 @@ typedef struct {
 } Stop;
 
 static const Stop tour[] = {
-    {N_("The documents in the workspace"), "workspace_list_files", "{}"},
-    {N_("A database's schema, in few tokens"), "db_read_schema", "{}"},
-    {N_("A write is refused"), "db_query_read_only", "{\"sql\":\"DELETE FROM orders\"}", TRUE},
+    {N_("Search the workspace"), "workspace_search", "{\"query\":\"renew\"}"},
+    {N_("Read an ERD, in few tokens"), "document_read", "{\"type\":\"diagrams\",\"uid\":\"1\"}"},
+    {N_("See where the live database has drifted from it"), "erd_compare", "{\"uid\":\"1\"}"},
+    {N_("Query that database"), "db_query_read_only",
+     "{\"sql\":\"SELECT name, count(*) AS loans FROM tools JOIN loans ON tool_id = tools.id "
+     "GROUP BY name ORDER BY loans DESC, name LIMIT 3\"}"},
+    {N_("A write is refused"), "db_query_read_only", "{\"sql\":\"DELETE FROM loans\"}", TRUE},
 };
 
 typedef struct {

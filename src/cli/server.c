@@ -1,6 +1,7 @@
 #include "cli/server.h"
 
 #include "db/db.h"
+#include "workspace/workspace.h"
 
 static const char local_instructions[] =
     "Reads the user's ERD Builder Pro workspace and databases. Databases are read-only. "
@@ -33,7 +34,15 @@ static TrServer *
 new_local_server(const TrSource *source)
 {
     TrServer *server = tr_server_new("trestle", local_instructions);
-    tr_server_add(server, &tr_db_toolset, new_databases(source), free_databases);
+    TrDatabases *databases = new_databases(source);
+    TrWorkspace *workspace = tr_workspace_choose(source->desktop, source->demo, source->workspace);
+    if (workspace != NULL) {
+        tr_workspace_add_catalogs(workspace, databases->catalogs);
+        tr_workspace_set_databases(workspace, databases);
+        /* Added first, so freed last: the demo's database is closed before it is removed. */
+        tr_server_add(server, &tr_workspace_tools, workspace, (GDestroyNotify)tr_workspace_free);
+    }
+    tr_server_add(server, &tr_db_toolset, databases, free_databases);
     return server;
 }
 
