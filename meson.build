@@ -49,6 +49,7 @@ deps += cc.find_library('m', required: false)
 sources = []
 resources = []
 
+subdir('po')
 subdir('data')
 subdir('src')
 if get_option('tests')
