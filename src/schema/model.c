@@ -161,11 +161,11 @@ tr_table_add_column(TrTable *table, const TrColumn *column)
     return copy;
 }
 
-void
+TrIndex *
 tr_table_add_index(TrTable *table, const TrIndex *index)
 {
     if (index->primary && tr_table_get_primary_key(table) != NULL)
-        return;
+        return (TrIndex *)tr_table_get_primary_key(table);
     TrSchema *schema = table->schema;
     TrIndex *copy = keep_block(schema, index, sizeof *index);
     copy->name = tr_schema_keep(schema, index->name);
@@ -175,9 +175,10 @@ tr_table_add_index(TrTable *table, const TrIndex *index)
     copy->method = keep_option(schema, index->method, "btree");
     copy->where = tr_schema_keep(schema, index->where);
     g_ptr_array_insert(table->indexes, index->primary ? 0 : -1, copy);
+    return copy;
 }
 
-void
+TrForeignKey *
 tr_table_add_key(TrTable *table, const TrForeignKey *key)
 {
     TrSchema *schema = table->schema;
@@ -191,6 +192,7 @@ tr_table_add_key(TrTable *table, const TrForeignKey *key)
     copy->on_update = keep_option(schema, key->on_update, "no action");
     copy->table = table;
     g_ptr_array_add(table->keys, copy);
+    return copy;
 }
 
 void

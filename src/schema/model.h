@@ -106,8 +106,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrSchema, tr_schema_free)
 TrTable *tr_schema_add_table(TrSchema *schema, const TrTable *table);
 TrColumn *tr_table_add_column(TrTable *table, const TrColumn *column);
 /* A second primary key is dropped, so an ERD may state it on the columns and as a constraint. */
-void tr_table_add_index(TrTable *table, const TrIndex *index);
-void tr_table_add_key(TrTable *table, const TrForeignKey *key);
+TrIndex *tr_table_add_index(TrTable *table, const TrIndex *index);
+TrForeignKey *tr_table_add_key(TrTable *table, const TrForeignKey *key);
 void tr_table_add_check(TrTable *table, const TrCheck *check);
 
 /* Returns a copy of @text that the schema owns, or NULL for NULL and "". */

@@ -86,6 +86,7 @@ typedef struct {
     gboolean of_partition;
     const TrRows *rows;
     guint first, end;
+    GHashTable *counted; /* see count_partition() */
 } Item;
 
 /* Returns (transfer container) a column's values that are not NULL, ending in NULL. With @flag,
@@ -103,7 +104,16 @@ collect(const Item *item, guint column, guint flag, gboolean wanted)
     return values;
 }
 
-/* What many partitions each have on their own is told once, with their number. */
+/* What many partitions each have on their own is told once, with their number. One that has the
+ * same index or key twice counts once. */
+static void
+count_partition(const Item *item, guint *partitions)
+{
+    char *pair = g_strdup_printf("%p %s", partitions, tr_rows_text(item->rows, item->first, 0));
+    if (g_hash_table_add(item->counted, pair))
+        ++*partitions;
+}
+
 static void
 read_index(const Item *item)
 {
@@ -119,7 +129,6 @@ read_index(const Item *item)
         .invalid = tr_rows_bool(rows, item->first, TR_INDEXES_INVALID),
         .method = tr_rows_text(rows, item->first, TR_INDEXES_METHOD),
         .where = tr_rows_text(rows, item->first, TR_INDEXES_WHERE),
-        .partitions = item->of_partition ? 1 : 0,
     };
     for (guint i = 0; item->of_partition && i < item->table->indexes->len; i++) {
         TrIndex *known = item->table->indexes->pdata[i];
@@ -127,11 +136,13 @@ read_index(const Item *item)
             known->unique == index.unique && known->invalid == index.invalid &&
             !g_strcmp0(known->method != NULL ? known->method : "btree", index.method) &&
             !g_strcmp0(known->where, index.where)) {
-            known->partitions++;
+            count_partition(item, &known->partitions);
             return;
         }
     }
-    tr_table_add_index(item->table, &index);
+    TrIndex *added = tr_table_add_index(item->table, &index);
+    if (item->of_partition)
+        count_partition(item, &added->partitions);
 }
 
 static void
@@ -148,7 +159,6 @@ read_key(const Item *item)
         .target_columns = targets,
         .on_delete = tr_rows_text(rows, item->first, TR_KEYS_ON_DELETE),
         .on_update = tr_rows_text(rows, item->first, TR_KEYS_ON_UPDATE),
-        .partitions = item->of_partition ? 1 : 0,
     };
     if (key.target_name == NULL)
         return;
@@ -160,11 +170,13 @@ read_key(const Item *item)
             tr_key_get_target(known) == target && g_strv_equal(known->target_columns, targets) &&
             !g_strcmp0(known->on_delete, key.on_delete) &&
             !g_strcmp0(known->on_update, key.on_update)) {
-            known->partitions++;
+            count_partition(item, &known->partitions);
             return;
         }
     }
-    tr_table_add_key(item->table, &key);
+    TrForeignKey *added = tr_table_add_key(item->table, &key);
+    if (item->of_partition)
+        count_partition(item, &added->partitions);
 }
 
 static gboolean
@@ -182,7 +194,9 @@ read_items(TrCatalogReader *reader, const char *file, const GPtrArray *tables, c
     g_autoptr(TrRows) rows = tr_catalog_reader_fetch(reader, file, chosen, second, error);
     if (rows == NULL)
         return FALSE;
-    for (Item item = {.rows = rows}; item.first < tr_rows_count(rows); item.first = item.end) {
+    g_autoptr(GHashTable) counted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Item item = {.rows = rows, .counted = counted};
+    for (; item.first < tr_rows_count(rows); item.first = item.end) {
         while (item.end < tr_rows_count(rows) && same_item(rows, item.first, item.end))
             item.end++;
         item.table = tr_catalog_reader_table(reader, rows, item.first, 0);

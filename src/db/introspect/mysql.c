@@ -62,7 +62,9 @@ tidy(TrTable *table)
     for (guint i = 0; i < table->columns->len; i++) {
         TrColumn *column = table->columns->pdata[i];
         column->type = drop_width(schema, column->type);
-        column->default_value = unescape(schema, column->default_value);
+        /* The server makes up a default of 0 for a view of an AUTO_INCREMENT column. */
+        column->default_value =
+            table->kind != TR_TABLE_VIEW ? unescape(schema, column->default_value) : NULL;
         column->generated = unescape(schema, column->generated);
     }
     for (guint i = 0; i < table->indexes->len; i++) {

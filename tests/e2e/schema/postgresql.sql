@@ -32,6 +32,7 @@ CREATE TABLE visit_b PARTITION OF visit DEFAULT PARTITION BY HASH (customer_id);
 CREATE TABLE visit_b0 PARTITION OF visit_b FOR VALUES WITH (MODULUS 1, REMAINDER 0);
 CREATE INDEX visit_day ON visit (day);
 CREATE INDEX ON visit_a (customer_id);
+CREATE INDEX visit_a_twice ON visit_a (customer_id);
 ALTER TABLE visit_a ADD FOREIGN KEY (customer_id) REFERENCES customer;
 ALTER TABLE visit_b0 ADD FOREIGN KEY (customer_id) REFERENCES customer;
 INSERT INTO visit VALUES ('2020-05-05', NULL), ('2022-05-05', NULL), ('2023-05-05', NULL);
