@@ -1,0 +1,276 @@
+#include "workbench/backend.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+
+#define APPLICATION_NAME "trestle-workbench"
+#define SETUP_MS 10000
+/* tr_clock_now() can jump, so a wait looks at it this often. */
+#define CLOCK_CHECK_US (200 * G_TIME_SPAN_MILLISECOND)
+/* A cancel that overtakes its statement is lost, so it is sent more than once. */
+#define CANCEL_TRIES 4
+#define CANCEL_WAIT_MS 500
+
+TrWait
+tr_wait_for(gint64 milliseconds, GCancellable *cancel)
+{
+    return (TrWait){cancel, tr_clock_now() + milliseconds * G_TIME_SPAN_MILLISECOND};
+}
+
+gboolean
+tr_wait_check(const TrWait *wait, GError **error)
+{
+    if (g_cancellable_set_error_if_cancelled(wait->cancel, error))
+        return FALSE;
+    if (wait->deadline != 0 && tr_clock_now() >= wait->deadline)
+        return tr_fail(error, TR_ERROR_TIMEOUT, _("The database did not answer in time."));
+    return TRUE;
+}
+
+static gboolean
+wait_with(TrPgWait (*step)(PGconn *, gint64, GCancellable *), TrBackend *backend,
+          const TrWait *wait, GError **error)
+{
+    while (tr_wait_check(wait, error)) {
+        gint64 until = wait->deadline != 0 ? g_get_monotonic_time() + CLOCK_CHECK_US : -1;
+        if (step(backend->conn, until, wait->cancel) == TR_PG_READY)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean
+tr_backend_wait(TrBackend *backend, const TrWait *wait, GError **error)
+{
+    return !PQisBusy(backend->conn) || wait_with(tr_pg_wait, backend, wait, error);
+}
+
+gboolean
+tr_backend_wait_input(TrBackend *backend, const TrWait *wait, GError **error)
+{
+    return wait_with(tr_pg_wait_input, backend, wait, error);
+}
+
+gboolean
+tr_backend_is_alive(const TrBackend *backend)
+{
+    return !backend->given_up && PQstatus(backend->conn) == CONNECTION_OK;
+}
+
+void
+tr_backend_poll(TrBackend *backend)
+{
+    /* A backend that was terminated has left its last words, and then the end of the stream. */
+    if (PQconsumeInput(backend->conn))
+        PQconsumeInput(backend->conn);
+}
+
+char *
+tr_result_describe_error(const PGresult *result)
+{
+    const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    if (message == NULL)
+        return g_strstrip(g_strdup(PQresultErrorMessage(result)));
+    GString *text = g_string_new(message);
+    static const char fields[] = {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT, PG_DIAG_CONTEXT};
+    for (gsize i = 0; i < G_N_ELEMENTS(fields); i++) {
+        const char *more = PQresultErrorField(result, fields[i]);
+        if (more != NULL)
+            g_string_append_printf(text, "\n%s", more);
+    }
+    return g_string_free(text, FALSE);
+}
+
+gint64
+tr_result_int(const PGresult *result, int row, int column)
+{
+    return g_ascii_strtoll(PQgetvalue(result, row, column), NULL, 10);
+}
+
+gboolean
+tr_result_bool(const PGresult *result, int row, int column)
+{
+    return *PQgetvalue(result, row, column) == 't';
+}
+
+static gboolean
+fail_with(TrBackend *backend, const char *reason, GError **error)
+{
+    if (tr_backend_is_alive(backend))
+        return tr_fail(error, TR_ERROR_DATABASE, "%s", reason);
+    return tr_fail(error, TR_ERROR_UNAVAILABLE, _("The connection to the database was lost: %s"),
+                   reason);
+}
+
+/* Reads to the end of what was sent, and returns the last result. */
+static PGresult *
+read_results(TrBackend *backend, gboolean sent, TrRowFunc *on_row, gpointer data,
+             const TrWait *wait, GError **error)
+{
+    g_autoptr(PGresult) last = NULL;
+    g_autofree char *failure = sent ? NULL : g_strstrip(g_strdup(PQerrorMessage(backend->conn)));
+    while (sent) {
+        if (!tr_backend_wait(backend, wait, error))
+            return NULL;
+        PGresult *result = PQgetResult(backend->conn);
+        if (result == NULL)
+            break;
+        PQclear(last);
+        last = result;
+        if (PQresultStatus(result) == PGRES_FATAL_ERROR && failure == NULL)
+            failure = tr_result_describe_error(result);
+        if (PQresultStatus(result) == PGRES_SINGLE_TUPLE && on_row != NULL &&
+            !on_row(result, data, error)) {
+            tr_backend_stop(backend, NULL, NULL);
+            return NULL;
+        }
+    }
+    if (failure == NULL)
+        return g_steal_pointer(&last);
+    fail_with(backend, failure, error);
+    return NULL;
+}
+
+PGresult *
+tr_backend_query(TrBackend *backend, const char *sql, const char *const *params, const TrWait *wait,
+                 GError **error)
+{
+    int count = params != NULL ? (int)g_strv_length((char **)params) : 0;
+    gboolean sent = PQsendQueryParams(backend->conn, sql, count, NULL, params, NULL, NULL, 0);
+    return read_results(backend, sent, NULL, NULL, wait, error);
+}
+
+gboolean
+tr_backend_run(TrBackend *backend, const char *script, const TrWait *wait, GError **error)
+{
+    gboolean sent = PQsendQuery(backend->conn, script);
+    g_autoptr(PGresult) last = read_results(backend, sent, NULL, NULL, wait, error);
+    return last != NULL;
+}
+
+gboolean
+tr_backend_each_row(TrBackend *backend, const char *sql, TrRowFunc *on_row, gpointer data,
+                    const TrWait *wait, GError **error)
+{
+    gboolean sent = PQsendQueryParams(backend->conn, sql, 0, NULL, NULL, NULL, NULL, 0) &&
+                    PQsetSingleRowMode(backend->conn);
+    g_autoptr(PGresult) last = read_results(backend, sent, on_row, data, wait, error);
+    return last != NULL;
+}
+
+static gboolean
+drop_results(gpointer data, TrBackend *backend, const TrWait *wait)
+{
+    while (tr_backend_wait(backend, wait, NULL)) {
+        g_autoptr(PGresult) result = PQgetResult(backend->conn);
+        if (result == NULL)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+void
+tr_backend_stop(TrBackend *backend, TrDrainFunc *drain, gpointer data)
+{
+    if (!tr_backend_is_alive(backend) || PQtransactionStatus(backend->conn) != PQTRANS_ACTIVE)
+        return;
+    for (int i = 0; i < CANCEL_TRIES && tr_pg_interrupt(backend->conn); i++) {
+        TrWait wait = tr_wait_for(CANCEL_WAIT_MS, NULL);
+        if ((drain != NULL ? drain : drop_results)(data, backend, &wait))
+            return;
+    }
+    if (tr_backend_terminate(backend)) {
+        TrWait wait = tr_wait_for(CANCEL_WAIT_MS, NULL);
+        tr_backend_wait_gone(backend, &wait);
+    }
+}
+
+gboolean
+tr_backend_terminate(TrBackend *backend)
+{
+    backend->given_up = TRUE;
+    g_autoptr(TrBackend) other = tr_backend_open(backend->profile, SETUP_MS, 0, NULL, NULL);
+    if (other == NULL)
+        return FALSE;
+    g_autofree char *pid = g_strdup_printf("%d", backend->pid);
+    TrWait wait = tr_wait_for(SETUP_MS, NULL);
+    g_autoptr(PGresult) ended = tr_backend_query(other, TR_WORKBENCH_SQL("sql/terminate.sql"),
+                                                 TR_PARAMS(pid, backend->started), &wait, NULL);
+    other->given_up = TRUE; /* were it stuck too, stopping it would lead back here */
+    return ended != NULL && PQntuples(ended) > 0;
+}
+
+gboolean
+tr_backend_wait_gone(TrBackend *backend, const TrWait *wait)
+{
+    while (PQstatus(backend->conn) == CONNECTION_OK) {
+        if (!tr_backend_wait_input(backend, wait, NULL))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* These are not startup options, because connection poolers refuse those. */
+static gboolean
+set_up(TrBackend *backend, guint timeout_ms, guint check_ms, const TrWait *wait, GError **error)
+{
+    g_autofree char *timeout = g_strdup_printf("%u", timeout_ms);
+    g_autoptr(PGresult) facts = tr_backend_query(backend, TR_WORKBENCH_SQL("sql/open.sql"),
+                                                 TR_PARAMS(timeout), wait, error);
+    if (facts == NULL)
+        return FALSE;
+    backend->pid = (int)tr_result_int(facts, 0, 0);
+    backend->database = g_strdup(PQgetvalue(facts, 0, 1));
+    backend->role = g_strdup(PQgetvalue(facts, 0, 2));
+    backend->started = g_strdup(PQgetvalue(facts, 0, 3));
+
+    /* A server on Windows refuses this setting, and works without it. */
+    g_autofree char *interval = g_strdup_printf("%u", check_ms);
+    PQclear(tr_backend_query(backend, TR_WORKBENCH_SQL("sql/watch-client.sql"), TR_PARAMS(interval),
+                             wait, NULL));
+    return tr_wait_check(wait, error);
+}
+
+TrBackend *
+tr_backend_open(const TrConnection *profile, guint timeout_ms, guint check_ms, GCancellable *cancel,
+                GError **error)
+{
+    PGconn *conn = tr_pg_connect(profile, APPLICATION_NAME, NULL, cancel, error);
+    if (conn == NULL)
+        return NULL;
+    g_autoptr(TrBackend) backend = g_new0(TrBackend, 1);
+    backend->conn = conn;
+    backend->profile = tr_connection_ref(profile);
+    TrWait wait = tr_wait_for(SETUP_MS, cancel);
+    if (set_up(backend, timeout_ms, check_ms, &wait, error))
+        return g_steal_pointer(&backend);
+    backend->given_up = TRUE;
+    return NULL;
+}
+
+void
+tr_backend_close(TrBackend *backend)
+{
+    tr_backend_stop(backend, NULL, NULL);
+    PQfinish(backend->conn);
+    tr_connection_unref(backend->profile);
+    g_free(backend->database);
+    g_free(backend->role);
+    g_free(backend->started);
+    g_free(backend);
+}
+
+char *
+tr_backend_use_extension(TrBackend *backend, const char *name, const TrWait *wait, GError **error)
+{
+    g_autoptr(PGresult) found = tr_backend_query(backend, TR_WORKBENCH_SQL("sql/use-extension.sql"),
+                                                 TR_PARAMS(name), wait, error);
+    if (found == NULL)
+        return NULL;
+    if (PQntuples(found) == 0)
+        return tr_fail_null(error, TR_ERROR_NOT_FOUND,
+                            _("The database \"%s\" does not have the extension %s. Install it on "
+                              "the server, then run CREATE EXTENSION %s there."),
+                            backend->database, name, name);
+    return g_strdup(PQgetvalue(found, 0, 0));
+}

@@ -1,0 +1,85 @@
+/* One PostgreSQL backend that the workbench owns. One thread uses it at a time; all calls block. */
+#pragma once
+
+#include "base/resource.h"
+#include "db/postgresql/connect.h"
+
+/* The text of a file below src/workbench. */
+#define TR_WORKBENCH_SQL(path) tr_resource_text("workbench/" path)
+/* A statement's parameters. */
+#define TR_PARAMS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* How soon the server notices that Trestle has died in the middle of a statement. */
+#define TR_BACKEND_CHECK_MS 500
+
+typedef struct {
+    PGconn *conn;
+    TrConnection *profile;
+    int pid;
+    char *database;
+    char *role;
+    char *started; /* with the pid, it tells this backend from any other */
+    gboolean given_up;
+} TrBackend;
+
+/* What ends a wait early. The statement runs on: call tr_backend_stop(), or close the backend. */
+typedef struct {
+    GCancellable *cancel; /* or NULL. Fails with G_IO_ERROR_CANCELLED */
+    gint64 deadline;      /* by tr_clock_now(), or 0 for none. Fails with TR_ERROR_TIMEOUT */
+} TrWait;
+
+TrWait tr_wait_for(gint64 milliseconds, GCancellable *cancel);
+/* Fails when @wait has ended. */
+gboolean tr_wait_check(const TrWait *wait, GError **error);
+
+/* @timeout_ms is the statement_timeout, and @check_ms the client_connection_check_interval on
+ * servers that have one. For both, 0 is none. */
+TrBackend *tr_backend_open(const TrConnection *profile, guint timeout_ms, guint check_ms,
+                           GCancellable *cancel, GError **error);
+/* Stops a statement that is still running. The server rolls back what is not committed. */
+void tr_backend_close(TrBackend *backend);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrBackend, tr_backend_close)
+
+gboolean tr_backend_is_alive(const TrBackend *backend);
+/* Reads what an idle backend has sent, to learn whether it has died. Sends nothing. */
+void tr_backend_poll(TrBackend *backend);
+
+/* Waits until PQgetResult() will not block. */
+gboolean tr_backend_wait(TrBackend *backend, const TrWait *wait, GError **error);
+/* Waits for any input, and takes it in. */
+gboolean tr_backend_wait_input(TrBackend *backend, const TrWait *wait, GError **error);
+
+/* The next three fail with TR_ERROR_DATABASE and the server's words, or with TR_ERROR_UNAVAILABLE
+ * when the backend is gone. @params is NULL or ends in NULL. */
+
+/* Returns (transfer full) the whole result of one statement. */
+PGresult *tr_backend_query(TrBackend *backend, const char *sql, const char *const *params,
+                           const TrWait *wait, GError **error);
+/* Runs any number of statements and drops their rows. */
+gboolean tr_backend_run(TrBackend *backend, const char *script, const TrWait *wait, GError **error);
+/* Holds one row at a time. When @on_row fails, the statement is stopped. */
+typedef gboolean TrRowFunc(const PGresult *row, gpointer data, GError **error);
+gboolean tr_backend_each_row(TrBackend *backend, const char *sql, TrRowFunc *on_row, gpointer data,
+                             const TrWait *wait, GError **error);
+
+/* Reads on in a running statement. Returns FALSE when @wait ended first. */
+typedef gboolean TrDrainFunc(gpointer data, TrBackend *backend, const TrWait *wait);
+/* Cancels the running statement, if any, and reads the rest with @drain, or drops it when that is
+ * NULL. Code can catch a cancel, so a backend that keeps running is terminated. */
+void tr_backend_stop(TrBackend *backend, TrDrainFunc *drain, gpointer data);
+
+/* Has the server end @backend, which no code can catch. That takes a connection of its own:
+ * returns FALSE when there is none to be had. Either way, @backend can only be closed after it. */
+gboolean tr_backend_terminate(TrBackend *backend);
+/* Drops all input until the server hangs up. Returns FALSE when @wait ended first. */
+gboolean tr_backend_wait_gone(TrBackend *backend, const TrWait *wait);
+
+/* Puts the schema of the extension @name at the end of search_path, and returns (transfer full) its
+ * quoted name. Fails with TR_ERROR_NOT_FOUND when the database does not have it. */
+char *tr_backend_use_extension(TrBackend *backend, const char *name, const TrWait *wait,
+                               GError **error);
+
+/* Returns (transfer full) why @result failed, in one text. */
+char *tr_result_describe_error(const PGresult *result);
+gint64 tr_result_int(const PGresult *result, int row, int column);
+gboolean tr_result_bool(const PGresult *result, int row, int column);

@@ -1,0 +1,218 @@
+#include "workbench/catalog/catalog.h"
+
+#include "base/error.h"
+#include "base/json-writer.h"
+
+#include <string.h>
+
+#define CLEAN_UP_MS 5000
+
+/* Each query of documents gives these columns. */
+enum { SCHEMA, KIND, URI_NAME, OID, NAME, SIGNATURE, ROUTINE_KIND, EXTENSION, CONTENT };
+
+static void
+document_free(TrCatalogDocument *document)
+{
+    g_free(document->path);
+    g_free(document->schema);
+    g_free(document->kind);
+    g_free(document->name);
+    g_free(document->signature);
+    g_free(document->content);
+    g_free(document->routine_kind);
+    g_free(document->extension);
+    g_free(document->hash);
+    g_free(document);
+}
+
+void
+tr_catalog_free(TrCatalog *catalog)
+{
+    g_ptr_array_unref(catalog->documents);
+    g_string_free(catalog->foreign_keys, TRUE);
+    g_string_free(catalog->view_dependencies, TRUE);
+    g_free(catalog->revision);
+    g_free(catalog);
+}
+
+void
+tr_catalog_append_encoded(GString *uri, const char *text)
+{
+    g_string_append_uri_escaped(uri, text, "!'()*", FALSE);
+}
+
+static void
+hash_text(GChecksum *checksum, const char *text)
+{
+    g_checksum_update(checksum, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+static char *
+make_path(const PGresult *row)
+{
+    GString *path = g_string_new(NULL);
+    tr_catalog_append_encoded(path, PQgetvalue(row, 0, SCHEMA));
+    g_string_append_printf(path, "/%s/", PQgetvalue(row, 0, KIND));
+    tr_catalog_append_encoded(path, PQgetvalue(row, 0, URI_NAME));
+    return g_string_free(g_string_append(path, ".sql"), FALSE);
+}
+
+/* Some of the server's definitions end in a semicolon or a line break, and some do not. */
+static char *
+end_statement(const char *definition)
+{
+    g_autofree char *text = g_strchomp(g_strdup(definition));
+    return g_strconcat(text, g_str_has_suffix(text, ";") ? "\n" : ";\n", NULL);
+}
+
+static gboolean
+add_document(const PGresult *row, gpointer data, GError **error)
+{
+    TrCatalog *catalog = data;
+    if (PQgetisnull(row, 0, CONTENT))
+        return TRUE; /* dropped while it was being read */
+    TrCatalogDocument *document = g_new(TrCatalogDocument, 1);
+    *document = (TrCatalogDocument){
+        .path = make_path(row),
+        .schema = g_strdup(PQgetvalue(row, 0, SCHEMA)),
+        .kind = g_strdup(PQgetvalue(row, 0, KIND)),
+        .name = g_strdup(PQgetvalue(row, 0, NAME)),
+        .signature = g_strdup(PQgetvalue(row, 0, SIGNATURE)),
+        .content = end_statement(PQgetvalue(row, 0, CONTENT)),
+        .routine_kind = g_strdup(PQgetvalue(row, 0, ROUTINE_KIND)),
+        .extension = g_strdup(PQgetvalue(row, 0, EXTENSION)),
+        .oid = (guint32)tr_result_int(row, 0, OID),
+    };
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    hash_text(checksum, document->content);
+    hash_text(checksum, document->extension);
+    document->hash = g_strdup(g_checksum_get_string(checksum));
+    g_ptr_array_add(catalog->documents, document);
+    return TRUE;
+}
+
+static gboolean
+add_foreign_key(const PGresult *row, gpointer data, GError **error)
+{
+    GString *out = ((TrCatalog *)data)->foreign_keys;
+    tr_json_begin_object(out, NULL);
+    tr_json_int(out, "sourceTableOid", tr_result_int(row, 0, 0));
+    tr_json_int(out, "targetTableOid", tr_result_int(row, 0, 1));
+    tr_json_raw(out, "sourceColumns", PQgetvalue(row, 0, 2), -1);
+    tr_json_raw(out, "sourceColumnsNullable", PQgetvalue(row, 0, 3), -1);
+    tr_json_raw(out, "targetColumns", PQgetvalue(row, 0, 4), -1);
+    tr_json_bool(out, "validated", tr_result_bool(row, 0, 5));
+    tr_json_end_object(out);
+    return TRUE;
+}
+
+static gboolean
+add_view_dependency(const PGresult *row, gpointer data, GError **error)
+{
+    GString *out = ((TrCatalog *)data)->view_dependencies;
+    tr_json_begin_object(out, NULL);
+    tr_json_int(out, "sourceViewOid", tr_result_int(row, 0, 0));
+    tr_json_int(out, "targetRelationOid", tr_result_int(row, 0, 1));
+    tr_json_end_object(out);
+    return TRUE;
+}
+
+static gboolean
+read_objects(TrBackend *backend, TrCatalog *catalog, const TrWait *wait, GError **error)
+{
+    const struct {
+        const char *sql;
+        TrRowFunc *add;
+    } queries[] = {
+        {TR_WORKBENCH_SQL("catalog/relations.sql"), add_document},
+        {TR_WORKBENCH_SQL("catalog/routines.sql"), add_document},
+        {TR_WORKBENCH_SQL("catalog/types.sql"), add_document},
+        {TR_WORKBENCH_SQL("catalog/access.sql"), add_document},
+        {TR_WORKBENCH_SQL("catalog/foreign-keys.sql"), add_foreign_key},
+        {TR_WORKBENCH_SQL("catalog/view-dependencies.sql"), add_view_dependency},
+    };
+    if (!tr_backend_run(backend, TR_WORKBENCH_SQL("catalog/settings.sql"), wait, error))
+        return FALSE;
+    for (gsize i = 0; i < G_N_ELEMENTS(queries); i++) {
+        if (!tr_backend_each_row(backend, queries[i].sql, queries[i].add, catalog, wait, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* The statements that open and undo are never cancelled: that could fail the user's transaction. */
+static gboolean
+read_and_undo(TrBackend *backend, TrCatalog *catalog, const TrWait *wait, GError **error)
+{
+    gboolean nested = catalog->has_uncommitted;
+    const char *begin =
+        nested ? "SAVEPOINT trestle_catalog" : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+    const char *undo = nested ? "ROLLBACK TO trestle_catalog; RELEASE trestle_catalog" : "ROLLBACK";
+    TrWait brief = tr_wait_for(CLEAN_UP_MS, NULL);
+    if (!tr_backend_run(backend, begin, &brief, error)) {
+        backend->given_up = TRUE;
+        return FALSE;
+    }
+    gboolean done = read_objects(backend, catalog, wait, error);
+    tr_backend_stop(backend, NULL, NULL);
+    brief = tr_wait_for(CLEAN_UP_MS, NULL);
+    /* If it cannot be undone, the user's next cell must not run inside it. */
+    if (!tr_backend_run(backend, undo, &brief, NULL))
+        backend->given_up = TRUE;
+    return done;
+}
+
+/* Any query inside a transaction fixes its snapshot and bars SET TRANSACTION, and a failed one runs
+ * nothing. So while one is open, another backend reads. The exception is a transaction that has
+ * written: it is past those points, and only it can see its own DDL and get past its own locks. */
+static gboolean
+read_as_session(TrBackend *session, TrCatalog *catalog, const TrWait *wait, GError **error)
+{
+    PGTransactionStatusType transaction = PQtransactionStatus(session->conn);
+    if (transaction == PQTRANS_IDLE)
+        return read_and_undo(session, catalog, wait, error);
+
+    g_autoptr(TrBackend) other =
+        tr_backend_open(session->profile, 0, TR_BACKEND_CHECK_MS, wait->cancel, error);
+    if (other == NULL)
+        return FALSE;
+    g_autofree char *pid = g_strdup_printf("%d", session->pid);
+    g_autoptr(PGresult) written = tr_backend_query(
+        other, TR_WORKBENCH_SQL("catalog/has-written.sql"), TR_PARAMS(pid), wait, error);
+    if (written == NULL)
+        return FALSE;
+    catalog->has_uncommitted = transaction == PQTRANS_INTRANS && PQntuples(written) > 0;
+    return read_and_undo(catalog->has_uncommitted ? session : other, catalog, wait, error);
+}
+
+static int
+compare_paths(gconstpointer a, gconstpointer b)
+{
+    return strcmp((*(TrCatalogDocument *const *)a)->path, (*(TrCatalogDocument *const *)b)->path);
+}
+
+TrCatalog *
+tr_catalog_read(TrBackend *session, GCancellable *cancel, GError **error)
+{
+    g_autoptr(TrCatalog) catalog = g_new0(TrCatalog, 1);
+    catalog->documents = g_ptr_array_new_with_free_func((GDestroyNotify)document_free);
+    catalog->foreign_keys = g_string_new(NULL);
+    catalog->view_dependencies = g_string_new(NULL);
+    TrWait wait = tr_wait_for(MAX(session->profile->timeout_ms, TR_CONNECTION_DEFAULT_TIMEOUT_MS),
+                              cancel);
+    if (!read_as_session(session, catalog, &wait, error)) {
+        g_prefix_error(error, _("Cannot read the catalog, so nothing was kept. If a transaction "
+                                "holds a lock, end it and try again. The reason: "));
+        return NULL;
+    }
+
+    g_ptr_array_sort(catalog->documents, compare_paths);
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    for (guint i = 0; i < catalog->documents->len; i++) {
+        const TrCatalogDocument *document = catalog->documents->pdata[i];
+        hash_text(checksum, document->path);
+        hash_text(checksum, document->hash);
+    }
+    catalog->revision = g_strdup(g_checksum_get_string(checksum));
+    return g_steal_pointer(&catalog);
+}

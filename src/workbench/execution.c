@@ -1,0 +1,296 @@
+#include "workbench/execution.h"
+
+#include "base/error.h"
+#include "base/json-writer.h"
+#include "workbench/result.h"
+
+#include <string.h>
+
+/* With the bounds of a result, these keep an observation within its reservation. */
+#define MAX_FIELD_CHARACTERS 10000
+#define MAX_NOTICES 100
+#define MAX_NOTICE_BYTES ((gsize)64 << 10)
+
+typedef enum { COPY_NONE, COPY_TEXT, COPY_BINARY } CopyState;
+
+struct TrExecution {
+    TrBackend *backend;
+    char *sql;
+    gint64 started, ended; /* monotonic; `ended` is 0 until then */
+    CopyState copy;
+    TrResult *result;
+
+    PGresult *error;  /* the first one */
+    char *own_error;  /* when the server had no say */
+    GString *notices; /* the members of an array */
+    guint notices_kept;
+    gint64 notices_omitted;
+    TrNoticeFilter *filter;
+    gpointer filter_data;
+};
+
+static void
+write_field(GString *out, const char *key, const char *text)
+{
+    if (text != NULL)
+        tr_json_string_len(out, key, text, tr_result_prefix_length(text, MAX_FIELD_CHARACTERS));
+}
+
+static void
+write_fields(const PGresult *report, GString *out)
+{
+    static const struct {
+        const char *key;
+        int field;
+    } fields[] = {
+        {"message", PG_DIAG_MESSAGE_PRIMARY},
+        {"code", PG_DIAG_SQLSTATE},
+        {"position", PG_DIAG_STATEMENT_POSITION},
+        {"detail", PG_DIAG_MESSAGE_DETAIL},
+        {"hint", PG_DIAG_MESSAGE_HINT},
+        {"context", PG_DIAG_CONTEXT},
+        {"constraint", PG_DIAG_CONSTRAINT_NAME},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
+        write_field(out, fields[i].key, PQresultErrorField(report, fields[i].field));
+}
+
+/* Either @report or @message is given. */
+static void
+add_notice(TrExecution *execution, const char *severity, const PGresult *report,
+           const char *message)
+{
+    GString *out = execution->notices;
+    gsize before = out->len;
+    if (execution->notices_kept < MAX_NOTICES && execution->notices_omitted == 0) {
+        tr_json_begin_object(out, NULL);
+        tr_json_string(out, "severity", severity);
+        write_field(out, "message", message);
+        write_fields(report, out);
+        tr_json_end_object(out);
+    }
+    if (out->len > before && out->len <= MAX_NOTICE_BYTES) {
+        execution->notices_kept++;
+    } else {
+        g_string_truncate(out, before);
+        execution->notices_omitted++;
+    }
+}
+
+static void
+receive_notice(void *data, const PGresult *notice)
+{
+    TrExecution *execution = data;
+    if (execution == NULL ||
+        (execution->filter != NULL && execution->filter(notice, execution->filter_data)))
+        return;
+    add_notice(execution, PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED), notice, NULL);
+}
+
+/* After LISTEN, libpq would keep these for ever. */
+static void
+take_notifications(TrExecution *execution)
+{
+    for (PGnotify *note; (note = PQnotifies(execution->backend->conn)) != NULL; PQfreemem(note)) {
+        g_autofree char *message = g_strdup_printf("%s: %s", note->relname, note->extra);
+        add_notice(execution, "NOTIFY", NULL, message);
+    }
+}
+
+static void
+fail(TrExecution *execution, const char *message)
+{
+    if (!tr_execution_failed(execution))
+        execution->own_error = g_strstrip(g_strdup(message));
+}
+
+TrExecution *
+tr_execution_start(TrBackend *backend, const char *sql)
+{
+    TrExecution *execution = g_new0(TrExecution, 1);
+    execution->backend = backend;
+    execution->sql = g_strdup(sql);
+    execution->started = g_get_monotonic_time();
+    execution->result = tr_result_new();
+    execution->notices = g_string_new(NULL);
+    PQsetNoticeReceiver(backend->conn, receive_notice, execution);
+    if (!PQsendQueryParams(backend->conn, sql, 0, NULL, NULL, NULL, NULL, 0) ||
+        !PQsetSingleRowMode(backend->conn)) {
+        fail(execution, PQerrorMessage(backend->conn));
+        execution->ended = execution->started;
+    }
+    return execution;
+}
+
+void
+tr_execution_detach(TrExecution *execution)
+{
+    if (execution->backend != NULL)
+        PQsetNoticeReceiver(execution->backend->conn, receive_notice, NULL);
+    execution->backend = NULL;
+}
+
+void
+tr_execution_free(TrExecution *execution)
+{
+    tr_execution_detach(execution);
+    g_free(execution->sql);
+    tr_result_free(execution->result);
+    PQclear(execution->error);
+    g_free(execution->own_error);
+    g_string_free(execution->notices, TRUE);
+    g_free(execution);
+}
+
+void
+tr_execution_filter_notices(TrExecution *execution, TrNoticeFilter *filter, gpointer data)
+{
+    execution->filter = filter;
+    execution->filter_data = data;
+}
+
+static gboolean
+read_copy_data(TrExecution *execution, const TrWait *wait)
+{
+    TrBackend *backend = execution->backend;
+    for (;;) {
+        char *line = NULL;
+        int length = PQgetCopyData(backend->conn, &line, TRUE);
+        if (length > 0) {
+            tr_result_add_copy_line(execution->result, line, (gsize)length,
+                                    execution->copy == COPY_BINARY);
+            PQfreemem(line);
+        } else if (length < 0 || PQstatus(backend->conn) != CONNECTION_OK) {
+            execution->copy = COPY_NONE;
+            return TRUE;
+        } else if (!tr_backend_wait_input(backend, wait, NULL)) {
+            return FALSE;
+        }
+    }
+}
+
+/* Takes @part. Returns FALSE when no more can come. */
+static gboolean
+take_part(TrExecution *execution, PGresult *part)
+{
+    PGconn *conn = execution->backend->conn;
+    ExecStatusType status = PQresultStatus(part);
+    gboolean copying = status == PGRES_COPY_IN || status == PGRES_COPY_OUT;
+    if (copying && PQstatus(conn) != CONNECTION_OK) {
+        /* libpq would go on announcing the COPY. */
+        fail(execution, PQerrorMessage(conn));
+        PQclear(part);
+        return FALSE;
+    }
+    if (status == PGRES_COPY_IN)
+        PQputCopyEnd(conn, _("a cell cannot supply data. Use INSERT instead"));
+    else if (status == PGRES_COPY_OUT)
+        execution->copy = PQbinaryTuples(part) ? COPY_BINARY : COPY_TEXT;
+    else if (status != PGRES_FATAL_ERROR)
+        tr_result_add(execution->result, part);
+    else if (PQresultErrorField(part, PG_DIAG_MESSAGE_PRIMARY) == NULL)
+        fail(execution, PQresultErrorMessage(part));
+    else if (!tr_execution_failed(execution))
+        execution->error = g_steal_pointer(&part);
+    PQclear(part);
+    return TRUE;
+}
+
+/* In any other encoding, the server would misread the next cell and could store the wrong text. */
+static void
+keep_utf8(TrExecution *execution)
+{
+    TrBackend *backend = execution->backend;
+    if (!tr_backend_is_alive(backend) ||
+        g_strcmp0(PQparameterStatus(backend->conn, "client_encoding"), "UTF8") == 0)
+        return;
+    if (PQsetClientEncoding(backend->conn, "UTF8") == 0)
+        add_notice(execution, "WARNING", NULL,
+                   _("client_encoding was set back to UTF8, which cells are written in."));
+}
+
+gboolean
+tr_execution_read(TrExecution *execution, const TrWait *wait)
+{
+    while (execution->ended == 0) {
+        if (execution->copy != COPY_NONE && !read_copy_data(execution, wait))
+            return FALSE;
+        if (!tr_backend_wait(execution->backend, wait, NULL))
+            return FALSE;
+        PGresult *part = PQgetResult(execution->backend->conn);
+        if (part == NULL || !take_part(execution, part))
+            execution->ended = g_get_monotonic_time();
+    }
+    take_notifications(execution);
+    keep_utf8(execution);
+    return TRUE;
+}
+
+static gboolean
+read_on(gpointer execution, TrBackend *backend, const TrWait *wait)
+{
+    return tr_execution_read(execution, wait);
+}
+
+void
+tr_execution_stop(TrExecution *execution)
+{
+    tr_backend_stop(execution->backend, read_on, execution);
+    if (execution->ended != 0)
+        return;
+    execution->ended = g_get_monotonic_time();
+    fail(execution, _("The statement did not stop when it was cancelled, so its connection was "
+                      "ended."));
+}
+
+gboolean
+tr_execution_failed(const TrExecution *execution)
+{
+    return execution->error != NULL || execution->own_error != NULL;
+}
+
+char *
+tr_execution_describe_error(const TrExecution *execution)
+{
+    if (execution->error == NULL)
+        return g_strdup(execution->own_error);
+    char *text = tr_result_describe_error(execution->error);
+    text[tr_result_prefix_length(text, MAX_FIELD_CHARACTERS)] = '\0';
+    return text;
+}
+
+static gint64
+duration_ms(const TrExecution *execution)
+{
+    return (execution->ended - execution->started + 500) / 1000;
+}
+
+void
+tr_execution_write_result(const TrExecution *execution, const char *id, const char *source_name,
+                          const char *source_uri, GString *out)
+{
+    TrResultFacts facts = {id, execution->sql, source_name, source_uri, duration_ms(execution)};
+    tr_result_write(execution->result, &facts, out);
+}
+
+void
+tr_execution_write_error(const TrExecution *execution, GString *out)
+{
+    tr_json_int(out, "durationMs", duration_ms(execution));
+    tr_json_begin_object(out, "error");
+    write_field(out, "message", execution->own_error);
+    write_fields(execution->error, out);
+    tr_json_end_object(out);
+}
+
+void
+tr_execution_write_notices(const TrExecution *execution, GString *out)
+{
+    if (execution->notices_kept == 0 && execution->notices_omitted == 0)
+        return;
+    tr_json_begin_array(out, "notices");
+    g_string_append_len(out, execution->notices->str, (gssize)execution->notices->len);
+    tr_json_end_array(out);
+    if (execution->notices_omitted > 0)
+        tr_json_int(out, "noticesOmitted", execution->notices_omitted);
+}
