@@ -27,6 +27,7 @@ static const Command commands[] = {
     {"uninstall", tr_command_uninstall, N_("Disconnect an AI client")},
     {"status", tr_command_status, N_("Show which AI clients have Trestle")},
     {"config", tr_command_config, N_("Print a client's entry, to paste by hand")},
+    {"coverage", tr_command_coverage, N_("Run pgTAP tests and report PL/pgSQL coverage")},
     {0},
 };
 

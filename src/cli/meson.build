@@ -4,6 +4,7 @@ cli_sources = files(
   'config.c',
   'demo.c',
   'install.c',
+  'coverage.c',
   'main.c',
   'mcp.c',
   'print.c',

@@ -1,6 +1,8 @@
 #include "cli/server.h"
 
 #include "db/db.h"
+#include "workbench/profiles.h"
+#include "workbench/workbench.h"
 #include "workspace/workspace.h"
 
 static const char local_instructions[] =
@@ -46,8 +48,18 @@ new_local_server(const TrSource *source)
     return server;
 }
 
+static TrServer *
+new_workbench_server(const TrSource *source, GError **error)
+{
+    g_autoptr(GPtrArray) profiles =
+        tr_profiles_load((const char *const *)source->connections, error);
+    return profiles != NULL ? tr_workbench_server_new(profiles) : NULL;
+}
+
 TrServer *
 tr_server_for_source(const TrSource *source, GError **error)
 {
+    if (source->workbench)
+        return new_workbench_server(source, error);
     return new_local_server(source);
 }
