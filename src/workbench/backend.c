@@ -66,7 +66,7 @@ tr_backend_poll(TrBackend *backend)
 }
 
 char *
-tr_result_describe_error(const PGresult *result)
+tr_backend_describe_error(const PGresult *result)
 {
     const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
     if (message == NULL)
@@ -82,13 +82,13 @@ tr_result_describe_error(const PGresult *result)
 }
 
 gint64
-tr_result_int(const PGresult *result, int row, int column)
+tr_rows_get_int(const PGresult *result, int row, int column)
 {
     return g_ascii_strtoll(PQgetvalue(result, row, column), NULL, 10);
 }
 
 gboolean
-tr_result_bool(const PGresult *result, int row, int column)
+tr_rows_get_bool(const PGresult *result, int row, int column)
 {
     return *PQgetvalue(result, row, column) == 't';
 }
@@ -118,7 +118,7 @@ read_results(TrBackend *backend, gboolean sent, TrRowFunc *on_row, gpointer data
         PQclear(last);
         last = result;
         if (PQresultStatus(result) == PGRES_FATAL_ERROR && failure == NULL)
-            failure = tr_result_describe_error(result);
+            failure = tr_backend_describe_error(result);
         if (PQresultStatus(result) == PGRES_SINGLE_TUPLE && on_row != NULL &&
             !on_row(result, data, error)) {
             tr_backend_stop(backend, NULL, NULL);
@@ -219,7 +219,7 @@ set_up(TrBackend *backend, guint timeout_ms, guint check_ms, const TrWait *wait,
                                                  TR_PARAMS(timeout), wait, error);
     if (facts == NULL)
         return FALSE;
-    backend->pid = (int)tr_result_int(facts, 0, 0);
+    backend->pid = (int)tr_rows_get_int(facts, 0, 0);
     backend->database = g_strdup(PQgetvalue(facts, 0, 1));
     backend->role = g_strdup(PQgetvalue(facts, 0, 2));
     backend->started = g_strdup(PQgetvalue(facts, 0, 3));

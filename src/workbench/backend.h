@@ -80,6 +80,6 @@ char *tr_backend_use_extension(TrBackend *backend, const char *name, const TrWai
                                GError **error);
 
 /* Returns (transfer full) why @result failed, in one text. */
-char *tr_result_describe_error(const PGresult *result);
-gint64 tr_result_int(const PGresult *result, int row, int column);
-gboolean tr_result_bool(const PGresult *result, int row, int column);
+char *tr_backend_describe_error(const PGresult *result);
+gint64 tr_rows_get_int(const PGresult *result, int row, int column);
+gboolean tr_rows_get_bool(const PGresult *result, int row, int column);

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/json-writer.h"
-#include "workbench/result.h"
+#include "workbench/capture.h"
 
 #include <string.h>
 
@@ -18,7 +18,7 @@ struct TrExecution {
     char *sql;
     gint64 started, ended; /* monotonic; `ended` is 0 until then */
     CopyState copy;
-    TrResult *result;
+    TrCapture *result;
 
     PGresult *error;  /* the first one */
     char *own_error;  /* when the server had no say */
@@ -33,7 +33,7 @@ static void
 write_field(GString *out, const char *key, const char *text)
 {
     if (text != NULL)
-        tr_json_string_len(out, key, text, tr_result_prefix_length(text, MAX_FIELD_CHARACTERS));
+        tr_json_string_len(out, key, text, tr_capture_prefix_length(text, MAX_FIELD_CHARACTERS));
 }
 
 static void
@@ -43,12 +43,9 @@ write_fields(const PGresult *report, GString *out)
         const char *key;
         int field;
     } fields[] = {
-        {"message", PG_DIAG_MESSAGE_PRIMARY},
-        {"code", PG_DIAG_SQLSTATE},
-        {"position", PG_DIAG_STATEMENT_POSITION},
-        {"detail", PG_DIAG_MESSAGE_DETAIL},
-        {"hint", PG_DIAG_MESSAGE_HINT},
-        {"context", PG_DIAG_CONTEXT},
+        {"message", PG_DIAG_MESSAGE_PRIMARY},     {"code", PG_DIAG_SQLSTATE},
+        {"position", PG_DIAG_STATEMENT_POSITION}, {"detail", PG_DIAG_MESSAGE_DETAIL},
+        {"hint", PG_DIAG_MESSAGE_HINT},           {"context", PG_DIAG_CONTEXT},
         {"constraint", PG_DIAG_CONSTRAINT_NAME},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
@@ -111,7 +108,7 @@ tr_execution_start(TrBackend *backend, const char *sql)
     execution->backend = backend;
     execution->sql = g_strdup(sql);
     execution->started = g_get_monotonic_time();
-    execution->result = tr_result_new();
+    execution->result = tr_capture_new();
     execution->notices = g_string_new(NULL);
     PQsetNoticeReceiver(backend->conn, receive_notice, execution);
     if (!PQsendQueryParams(backend->conn, sql, 0, NULL, NULL, NULL, NULL, 0) ||
@@ -135,7 +132,7 @@ tr_execution_free(TrExecution *execution)
 {
     tr_execution_detach(execution);
     g_free(execution->sql);
-    tr_result_free(execution->result);
+    tr_capture_free(execution->result);
     PQclear(execution->error);
     g_free(execution->own_error);
     g_string_free(execution->notices, TRUE);
@@ -157,8 +154,8 @@ read_copy_data(TrExecution *execution, const TrWait *wait)
         char *line = NULL;
         int length = PQgetCopyData(backend->conn, &line, TRUE);
         if (length > 0) {
-            tr_result_add_copy_line(execution->result, line, (gsize)length,
-                                    execution->copy == COPY_BINARY);
+            tr_capture_add_copy_line(execution->result, line, (gsize)length,
+                                     execution->copy == COPY_BINARY);
             PQfreemem(line);
         } else if (length < 0 || PQstatus(backend->conn) != CONNECTION_OK) {
             execution->copy = COPY_NONE;
@@ -187,7 +184,7 @@ take_part(TrExecution *execution, PGresult *part)
     else if (status == PGRES_COPY_OUT)
         execution->copy = PQbinaryTuples(part) ? COPY_BINARY : COPY_TEXT;
     else if (status != PGRES_FATAL_ERROR)
-        tr_result_add(execution->result, part);
+        tr_capture_add(execution->result, part);
     else if (PQresultErrorField(part, PG_DIAG_MESSAGE_PRIMARY) == NULL)
         fail(execution, PQresultErrorMessage(part));
     else if (!tr_execution_failed(execution))
@@ -254,8 +251,8 @@ tr_execution_describe_error(const TrExecution *execution)
 {
     if (execution->error == NULL)
         return g_strdup(execution->own_error);
-    char *text = tr_result_describe_error(execution->error);
-    text[tr_result_prefix_length(text, MAX_FIELD_CHARACTERS)] = '\0';
+    char *text = tr_backend_describe_error(execution->error);
+    text[tr_capture_prefix_length(text, MAX_FIELD_CHARACTERS)] = '\0';
     return text;
 }
 
@@ -269,8 +266,8 @@ void
 tr_execution_write_result(const TrExecution *execution, const char *id, const char *source_name,
                           const char *source_uri, GString *out)
 {
-    TrResultFacts facts = {id, execution->sql, source_name, source_uri, duration_ms(execution)};
-    tr_result_write(execution->result, &facts, out);
+    TrCaptureFacts facts = {id, execution->sql, source_name, source_uri, duration_ms(execution)};
+    tr_capture_write(execution->result, &facts, out);
 }
 
 void

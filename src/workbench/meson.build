@@ -21,7 +21,7 @@ sources += files(
   'plpgsql/parser.c',
   'plpgsql/routine.c',
   'profiles.c',
-  'result.c',
+  'capture.c',
   'scratchpad-tools.c',
   'scratchpads.c',
   'session-tools.c',

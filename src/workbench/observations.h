@@ -22,7 +22,8 @@ void tr_reservation_free(TrReservation *reservation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrReservation, tr_reservation_free)
 
 /* Stores @data, a JSON object, and writes the observation to @out: its header with @summary, or
- * whole when that is NULL. Fails only when @data is larger than the reservation and does not fit. */
+ * whole when that is NULL. Fails only when @data is larger than the reservation and does not fit.
+ */
 gboolean tr_reservation_keep(TrReservation *reservation, const char *session_id, const char *kind,
                              const GString *data, const GString *summary, GString *out,
                              GError **error);

@@ -56,9 +56,10 @@ run_read(TrCall *call, GError **error)
 static const TrArg read_args[] = {SCRATCHPAD_ARG, {0}};
 
 const TrTool tr_tool_scratchpad_read = {
-    "scratchpad_read", "Gives a scratchpad's cells and its current revision.",
-    .args = read_args, .read_only = TRUE, .idempotent = TRUE,
-    .needs_earlier_call = TRUE, .run = run_read,
+    "scratchpad_read",  "Gives a scratchpad's cells and its current revision.",
+    .args = read_args,  .read_only = TRUE,
+    .idempotent = TRUE, .needs_earlier_call = TRUE,
+    .run = run_read,
 };
 
 static void

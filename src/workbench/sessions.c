@@ -6,7 +6,8 @@
 
 typedef enum { STATE_OPEN, STATE_CLOSED, STATE_FAILED } State;
 
-/* The lock guards all of it, but `backend` and `catalog` belong to the holder while there is one. */
+/* The lock guards all of it, but `backend` and `catalog` belong to the holder while there is one.
+ */
 struct TrSession {
     char *id, *profile_id, *database, *role;
     int pid;

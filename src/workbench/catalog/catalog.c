@@ -81,7 +81,7 @@ add_document(const PGresult *row, gpointer data, GError **error)
         .content = end_statement(PQgetvalue(row, 0, CONTENT)),
         .routine_kind = g_strdup(PQgetvalue(row, 0, ROUTINE_KIND)),
         .extension = g_strdup(PQgetvalue(row, 0, EXTENSION)),
-        .oid = (guint32)tr_result_int(row, 0, OID),
+        .oid = (guint32)tr_rows_get_int(row, 0, OID),
     };
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     hash_text(checksum, document->content);
@@ -96,12 +96,12 @@ add_foreign_key(const PGresult *row, gpointer data, GError **error)
 {
     GString *out = ((TrCatalog *)data)->foreign_keys;
     tr_json_begin_object(out, NULL);
-    tr_json_int(out, "sourceTableOid", tr_result_int(row, 0, 0));
-    tr_json_int(out, "targetTableOid", tr_result_int(row, 0, 1));
+    tr_json_int(out, "sourceTableOid", tr_rows_get_int(row, 0, 0));
+    tr_json_int(out, "targetTableOid", tr_rows_get_int(row, 0, 1));
     tr_json_raw(out, "sourceColumns", PQgetvalue(row, 0, 2), -1);
     tr_json_raw(out, "sourceColumnsNullable", PQgetvalue(row, 0, 3), -1);
     tr_json_raw(out, "targetColumns", PQgetvalue(row, 0, 4), -1);
-    tr_json_bool(out, "validated", tr_result_bool(row, 0, 5));
+    tr_json_bool(out, "validated", tr_rows_get_bool(row, 0, 5));
     tr_json_end_object(out);
     return TRUE;
 }
@@ -111,8 +111,8 @@ add_view_dependency(const PGresult *row, gpointer data, GError **error)
 {
     GString *out = ((TrCatalog *)data)->view_dependencies;
     tr_json_begin_object(out, NULL);
-    tr_json_int(out, "sourceViewOid", tr_result_int(row, 0, 0));
-    tr_json_int(out, "targetRelationOid", tr_result_int(row, 0, 1));
+    tr_json_int(out, "sourceViewOid", tr_rows_get_int(row, 0, 0));
+    tr_json_int(out, "targetRelationOid", tr_rows_get_int(row, 0, 1));
     tr_json_end_object(out);
     return TRUE;
 }
@@ -198,8 +198,8 @@ tr_catalog_read(TrBackend *session, GCancellable *cancel, GError **error)
     catalog->documents = g_ptr_array_new_with_free_func((GDestroyNotify)document_free);
     catalog->foreign_keys = g_string_new(NULL);
     catalog->view_dependencies = g_string_new(NULL);
-    TrWait wait = tr_wait_for(MAX(session->profile->timeout_ms, TR_CONNECTION_DEFAULT_TIMEOUT_MS),
-                              cancel);
+    TrWait wait =
+        tr_wait_for(MAX(session->profile->timeout_ms, TR_CONNECTION_DEFAULT_TIMEOUT_MS), cancel);
     if (!read_as_session(session, catalog, &wait, error)) {
         g_prefix_error(error, _("Cannot read the catalog, so nothing was kept. If a transaction "
                                 "holds a lock, end it and try again. The reason: "));

@@ -111,11 +111,11 @@ check_routine(TrCoverage *coverage, const TrRoutine *routine, GError **error)
         query_oid(coverage, TR_WORKBENCH_SQL("coverage/lock-routine.sql"), routine->oid, error);
     if (row == NULL)
         return FALSE;
-    if (PQntuples(row) == 0 || !tr_result_bool(row, 0, 0))
+    if (PQntuples(row) == 0 || !tr_rows_get_bool(row, 0, 0))
         return tr_fail(error, TR_ERROR_CONFLICT,
                        _("Another coverage run holds %s. Try again when it has ended."),
                        routine->title);
-    if (!tr_result_bool(row, 0, 1))
+    if (!tr_rows_get_bool(row, 0, 1))
         return tr_fail(error, TR_ERROR_REFUSED,
                        _("The role \"%s\" cannot replace %s. Grant it CREATE on the schema."),
                        coverage->backend->role, routine->title);
@@ -159,7 +159,8 @@ tr_coverage_add_routine(TrCoverage *coverage, guint32 oid, GError **error)
 static PGresult *
 read_test(TrCoverage *coverage, guint32 oid, GError **error)
 {
-    g_autoptr(PGresult) row = query_oid(coverage, TR_WORKBENCH_SQL("coverage/test.sql"), oid, error);
+    g_autoptr(PGresult) row =
+        query_oid(coverage, TR_WORKBENCH_SQL("coverage/test.sql"), oid, error);
     if (row != NULL && PQntuples(row) == 0)
         return tr_fail_null(error, TR_ERROR_NOT_FOUND,
                             _("The OID %u is not a test that can be run: a committed function with "

@@ -4,7 +4,18 @@
 
 #include <string.h>
 
-enum { OID, SCHEMA, NAME, ARGUMENTS, LANGUAGE, BODY, RETURNS_TAP, IS_RUNNABLE, IS_VISIBLE, SETS_PATH };
+enum {
+    OID,
+    SCHEMA,
+    NAME,
+    ARGUMENTS,
+    LANGUAGE,
+    BODY,
+    RETURNS_TAP,
+    IS_RUNNABLE,
+    IS_VISIBLE,
+    SETS_PATH
+};
 
 static void
 routine_free(TrListedRoutine *routine)
@@ -41,16 +52,16 @@ add_routine(const PGresult *row, gpointer data, GError **error)
     TrDiscovery *discovery = data;
     TrListedRoutine *routine = g_new(TrListedRoutine, 1);
     *routine = (TrListedRoutine){
-        .oid = (guint32)tr_result_int(row, 0, OID),
+        .oid = (guint32)tr_rows_get_int(row, 0, OID),
         .schema = g_strdup(PQgetvalue(row, 0, SCHEMA)),
         .name = g_strdup(PQgetvalue(row, 0, NAME)),
         .arguments = g_strdup(PQgetvalue(row, 0, ARGUMENTS)),
         .language = g_strdup(PQgetvalue(row, 0, LANGUAGE)),
         .body = g_strdup(PQgetvalue(row, 0, BODY)),
-        .returns_tap = tr_result_bool(row, 0, RETURNS_TAP),
-        .is_runnable = tr_result_bool(row, 0, IS_RUNNABLE),
-        .is_visible = tr_result_bool(row, 0, IS_VISIBLE),
-        .sets_path = tr_result_bool(row, 0, SETS_PATH),
+        .returns_tap = tr_rows_get_bool(row, 0, RETURNS_TAP),
+        .is_runnable = tr_rows_get_bool(row, 0, IS_RUNNABLE),
+        .is_visible = tr_rows_get_bool(row, 0, IS_VISIBLE),
+        .sets_path = tr_rows_get_bool(row, 0, SETS_PATH),
         .place = discovery->routines->len,
     };
     g_ptr_array_add(discovery->routines, routine);
@@ -63,7 +74,8 @@ add_routine(const PGresult *row, gpointer data, GError **error)
     return TRUE;
 }
 
-/* A schema counts as one of tests by the usual names alone: other tests may live beside the code. */
+/* A schema counts as one of tests by the usual names alone: other tests may live beside the code.
+ */
 static void
 sort_out_tests(TrDiscovery *discovery, const char *pattern)
 {
@@ -110,8 +122,8 @@ add_call(TrDiscovery *discovery, TrListedRoutine *caller, const TrToken *qualifi
     for (guint i = 0; namesakes != NULL && i < namesakes->len; i++) {
         TrListedRoutine *callee = namesakes->pdata[i];
         /* A routine's own schema counts, since a caller further up may have set the path. */
-        gboolean on_path = callee->is_visible || caller->sets_path ||
-                           g_str_equal(callee->schema, caller->schema);
+        gboolean on_path =
+            callee->is_visible || caller->sets_path || g_str_equal(callee->schema, caller->schema);
         if (schema != NULL ? g_str_equal(schema, callee->schema) : on_path)
             g_ptr_array_add(caller->calls, callee);
     }

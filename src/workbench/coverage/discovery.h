@@ -7,14 +7,14 @@
 typedef struct {
     guint32 oid;
     char *schema, *name, *arguments, *language, *body;
-    gboolean returns_tap;    /* SETOF text */
-    gboolean is_runnable;    /* it takes no argument */
-    gboolean is_visible;     /* on the connection's search_path */
-    gboolean sets_path;      /* so that its unqualified calls may mean any schema */
-    gboolean is_test;        /* by the pattern given, or the usual names */
-    gboolean is_under_test;  /* PL/pgSQL, and neither a test nor in a schema of tests */
-    guint place;             /* in the list */
-    GPtrArray *calls;        /* filled in on demand */
+    gboolean returns_tap;   /* SETOF text */
+    gboolean is_runnable;   /* it takes no argument */
+    gboolean is_visible;    /* on the connection's search_path */
+    gboolean sets_path;     /* so that its unqualified calls may mean any schema */
+    gboolean is_test;       /* by the pattern given, or the usual names */
+    gboolean is_under_test; /* PL/pgSQL, and neither a test nor in a schema of tests */
+    guint place;            /* in the list */
+    GPtrArray *calls;       /* filled in on demand */
 } TrListedRoutine;
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* The tracefile format of LCOV's geninfo(1). Lines count in each routine's DDL. */
 #include "platform/files.h"
+#include "workbench/capture.h"
 #include "workbench/coverage/coverage.h"
-#include "workbench/result.h"
 
 #include <string.h>
 
@@ -17,7 +17,7 @@ typedef struct {
 static void
 append_name(GString *out, const char *name)
 {
-    gsize length = tr_result_prefix_length(name, MAX_NAME_CHARACTERS);
+    gsize length = tr_capture_prefix_length(name, MAX_NAME_CHARACTERS);
     for (gsize i = 0; i < length; i++)
         g_string_append_c(out, g_ascii_isalnum(name[i]) ? name[i] : '_');
 }

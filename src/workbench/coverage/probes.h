@@ -7,7 +7,7 @@ typedef struct {
     gboolean is_branch;
     char *label;
     guint line, end_line;
-    guint probe;    /* points that are always reached together share one */
+    guint probe; /* points that are always reached together share one */
 } TrPoint;
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* The figures of a coverage run, and its two JSON forms. */
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "workbench/capture.h"
 #include "workbench/coverage/coverage.h"
-#include "workbench/result.h"
 
 #include <string.h>
 
@@ -167,10 +167,10 @@ static void
 write_assertion(const TrAssertion *assertion, gsize limit, GString *out)
 {
     tr_json_begin_object(out, NULL);
-    tr_result_write_cut(out, "name", assertion->name, strlen(assertion->name), limit);
+    tr_capture_write_cut(out, "name", assertion->name, strlen(assertion->name), limit);
     tr_json_bool(out, "passed", assertion->passed);
     if (assertion->message != NULL)
-        tr_result_write_cut(out, "message", assertion->message, strlen(assertion->message), limit);
+        tr_capture_write_cut(out, "message", assertion->message, strlen(assertion->message), limit);
     tr_json_string(out, "test", assertion->test);
     tr_json_end_object(out);
 }

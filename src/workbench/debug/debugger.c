@@ -47,7 +47,8 @@ static const TrRoutine *
 get_routine(TrDebugger *debugger, guint32 oid, const TrWait *wait, GError **error)
 {
     TrRoutine *routine = g_hash_table_lookup(debugger->routines, GUINT_TO_POINTER(oid));
-    if (routine == NULL && (routine = tr_routine_read(debugger->listener, oid, wait, error)) != NULL)
+    if (routine == NULL &&
+        (routine = tr_routine_read(debugger->listener, oid, wait, error)) != NULL)
         g_hash_table_insert(debugger->routines, GUINT_TO_POINTER(oid), routine);
     return routine;
 }
@@ -156,8 +157,8 @@ tr_debugger_read_stack(TrDebugger *debugger, const TrWait *wait, GError **error)
         return tr_fail(error, TR_ERROR_DATABASE, _("The debugger reported no stack."));
     g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(TrFrame));
     for (int i = 0; i < PQntuples(rows); i++) {
-        TrFrame frame = {(guint32)tr_result_int(rows, i, 0),
-                         (guint)MAX(tr_result_int(rows, i, 1), 0)};
+        TrFrame frame = {(guint32)tr_rows_get_int(rows, i, 0),
+                         (guint)MAX(tr_rows_get_int(rows, i, 1), 0)};
         /* A DO block has no source to read, nor has a routine that the target made itself. */
         frame.routine = get_routine(debugger, frame.oid, wait, NULL);
         g_array_append_val(stack, frame);
@@ -303,8 +304,9 @@ send_step(TrDebugger *debugger, TrStep step, const TrWait *wait, GError **error)
         tr_backend_query(debugger->listener, calls[step], TR_PARAMS(debugger->handle), wait, error);
     if (stop == NULL)
         return FALSE;
-    guint line = (guint)MAX(tr_result_int(stop, 0, 1), 0);
-    if (step != TR_STEP_OVER || !stayed_in_frame(debugger, (guint32)tr_result_int(stop, 0, 0), line))
+    guint line = (guint)MAX(tr_rows_get_int(stop, 0, 1), 0);
+    if (step != TR_STEP_OVER ||
+        !stayed_in_frame(debugger, (guint32)tr_rows_get_int(stop, 0, 0), line))
         return tr_debugger_read_stack(debugger, wait, error);
     frame_at(debugger, 0)->line = line;
     return TRUE;

@@ -189,7 +189,8 @@ await_announcement(TrDebugRun *run)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->lock);
     if (!run->target_waits)
-        g_cond_wait_until(&run->changed, &run->lock, g_get_monotonic_time() + ANNOUNCEMENT_CHECK_US);
+        g_cond_wait_until(&run->changed, &run->lock,
+                          g_get_monotonic_time() + ANNOUNCEMENT_CHECK_US);
     gboolean announced = run->target_waits;
     run->target_waits = FALSE;
     return announced;

@@ -1,8 +1,8 @@
 /* The JSON of one stop: stack, variables and sources. */
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "workbench/capture.h"
 #include "workbench/debug/debugger.h"
-#include "workbench/result.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ write_stack(const GArray *stack, GString *out)
         if (frame->routine != NULL) {
             g_autofree char *text = tr_routine_get_line(frame->routine, frame->line);
             tr_json_string(out, "routine", frame->routine->title);
-            tr_result_write_cut(out, "sourceLine", text, strlen(text), MAX_SOURCE_LINE_BYTES);
+            tr_capture_write_cut(out, "sourceLine", text, strlen(text), MAX_SOURCE_LINE_BYTES);
         }
         tr_json_end_object(out);
     }
@@ -90,8 +90,8 @@ has_colon(gconstpointer name, gconstpointer unused)
 static gboolean
 write_text(const PGresult *rows, int row, int column, const char *key, GString *out)
 {
-    return tr_result_write_cut(out, key, PQgetvalue(rows, row, column),
-                               (gsize)PQgetlength(rows, row, column), TR_RESULT_MAX_CELL_BYTES);
+    return tr_capture_write_cut(out, key, PQgetvalue(rows, row, column),
+                                (gsize)PQgetlength(rows, row, column), TR_CAPTURE_MAX_CELL_BYTES);
 }
 
 static void
@@ -99,15 +99,15 @@ write_variable(const PGresult *rows, int row, guint number, GString *out)
 {
     tr_json_begin_object(out, NULL);
     tr_json_int(out, "varNo", number);
-    tr_json_bool(out, "isArg", tr_result_bool(rows, row, IS_ARGUMENT));
-    tr_json_int(out, "line", tr_result_int(rows, row, LINE));
+    tr_json_bool(out, "isArg", tr_rows_get_bool(rows, row, IS_ARGUMENT));
+    tr_json_int(out, "line", tr_rows_get_int(rows, row, LINE));
     tr_json_begin_object(out, "value");
-    tr_json_int(out, "oid", tr_result_int(rows, row, TYPE_OID));
+    tr_json_int(out, "oid", tr_rows_get_int(rows, row, TYPE_OID));
     write_text(rows, row, NAME, "name", out);
     write_text(rows, row, TYPE, "type", out);
     write_text(rows, row, KIND, "kind", out);
-    tr_json_bool(out, "isArray", tr_result_bool(rows, row, IS_ARRAY));
-    tr_json_bool(out, "isText", tr_result_bool(rows, row, IS_TEXT));
+    tr_json_bool(out, "isArray", tr_rows_get_bool(rows, row, IS_ARRAY));
+    tr_json_bool(out, "isText", tr_rows_get_bool(rows, row, IS_TEXT));
     write_text(rows, row, ELEMENT, "arrayType", out);
     gboolean cut = write_text(rows, row, VALUE, "value", out);
     cut |= write_text(rows, row, PRETTY, "pretty", out);
@@ -122,7 +122,7 @@ static gboolean
 is_unread_trigger_variable(const PGresult *rows, int row)
 {
     return g_str_has_prefix(PQgetvalue(rows, row, NAME), "tg_") &&
-           !tr_result_bool(rows, row, IS_ARGUMENT) && tr_result_int(rows, row, LINE) == 0 &&
+           !tr_rows_get_bool(rows, row, IS_ARGUMENT) && tr_rows_get_int(rows, row, LINE) == 0 &&
            g_str_equal(PQgetvalue(rows, row, VALUE), "NULL");
 }
 

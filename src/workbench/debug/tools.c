@@ -99,11 +99,12 @@ static gboolean
 fail_unfinished(const GError *cause, GError **error)
 {
     if (g_error_matches(cause, TR_ERROR, TR_ERROR_TIMEOUT))
-        return tr_fail(error, TR_ERROR_TIMEOUT,
-                       _("The target did not stop within %d seconds. The run is closed, and what it "
-                         "had not committed is rolled back. Start again with less work before the "
-                         "stop, or end the transaction that it waits for."),
-                       TR_DEBUG_WAIT_SECONDS);
+        return tr_fail(
+            error, TR_ERROR_TIMEOUT,
+            _("The target did not stop within %d seconds. The run is closed, and what it "
+              "had not committed is rolled back. Start again with less work before the "
+              "stop, or end the transaction that it waits for."),
+            TR_DEBUG_WAIT_SECONDS);
     if (was_interrupted(cause))
         return tr_fail(error, TR_ERROR_CONFLICT,
                        _("The debug run was cancelled or closed, and what it had not committed is "
@@ -363,12 +364,9 @@ static const TrArg breakpoint_args[] = {
 };
 
 const TrTool tr_tool_debug_breakpoint = {
-    "debug_breakpoint",
-    "Sets or removes a line breakpoint, for this run only.",
-    .args = breakpoint_args,
-    .destructive = TRUE,
-    .needs_earlier_call = TRUE,
-    .run = run_breakpoint,
+    "debug_breakpoint",         "Sets or removes a line breakpoint, for this run only.",
+    .args = breakpoint_args,    .destructive = TRUE,
+    .needs_earlier_call = TRUE, .run = run_breakpoint,
 };
 
 static gboolean

@@ -42,8 +42,9 @@ accept_token(Parser *parser, const char *text)
 static gboolean
 expect(Parser *parser, const char *text)
 {
-    return accept_token(parser, text) || tr_fail(parser->error, TR_ERROR_INVALID,
-                                                 _("%s is missing on line %u."), text, parser->line);
+    return accept_token(parser, text) ||
+           tr_fail(parser->error, TR_ERROR_INVALID, _("%s is missing on line %u."), text,
+                   parser->line);
 }
 
 /* Most key words are not reserved, so `open := 1` and `exception.code = 2` are assignments. */

@@ -42,10 +42,10 @@ tr_routine_read(TrBackend *backend, guint32 oid, const TrWait *wait, GError **er
         .ddl = g_strdup(PQgetvalue(row, 0, DDL)),
         .body = g_strdup(PQgetvalue(row, 0, BODY)),
         .argument_names = g_strsplit(PQgetvalue(row, 0, ARGUMENT_NAMES), "\x01", -1),
-        .is_procedure = tr_result_bool(row, 0, IS_PROCEDURE),
-        .is_trigger = tr_result_bool(row, 0, IS_TRIGGER),
-        .may_debug = tr_result_bool(row, 0, MAY_DEBUG),
-        .may_replace = tr_result_bool(row, 0, MAY_REPLACE),
+        .is_procedure = tr_rows_get_bool(row, 0, IS_PROCEDURE),
+        .is_trigger = tr_rows_get_bool(row, 0, IS_TRIGGER),
+        .may_debug = tr_rows_get_bool(row, 0, MAY_DEBUG),
+        .may_replace = tr_rows_get_bool(row, 0, MAY_REPLACE),
     };
     routine->title =
         g_strdup_printf("%s.%s(%s)", routine->schema, routine->name, routine->arguments);

@@ -1,4 +1,4 @@
-#include "workbench/result.h"
+#include "workbench/capture.h"
 
 #include "base/json-writer.h"
 #include "base/text.h"
@@ -43,10 +43,10 @@ static const Type types[] = {
     {3802, "jsonb", "json"},
 };
 
-struct TrResult {
-    GString *columns;                   /* the members of an array */
-    GString *rows;                      /* likewise */
-    gsize row_ends[TR_RESULT_MAX_ROWS]; /* in `rows` */
+struct TrCapture {
+    GString *columns;                    /* the members of an array */
+    GString *rows;                       /* likewise */
+    gsize row_ends[TR_CAPTURE_MAX_ROWS]; /* in `rows` */
     guint kept;
     guint rows_before_cut; /* rows that come before the first cell that was cut */
     gboolean full;         /* by bytes */
@@ -54,10 +54,10 @@ struct TrResult {
     char *command;
 };
 
-TrResult *
-tr_result_new(void)
+TrCapture *
+tr_capture_new(void)
 {
-    TrResult *result = g_new0(TrResult, 1);
+    TrCapture *result = g_new0(TrCapture, 1);
     result->columns = g_string_new(NULL);
     result->rows = g_string_new(NULL);
     result->rows_before_cut = G_MAXUINT;
@@ -66,7 +66,7 @@ tr_result_new(void)
 }
 
 void
-tr_result_free(TrResult *result)
+tr_capture_free(TrCapture *result)
 {
     g_string_free(result->columns, TRUE);
     g_string_free(result->rows, TRUE);
@@ -75,7 +75,7 @@ tr_result_free(TrResult *result)
 }
 
 gsize
-tr_result_prefix_length(const char *text, gsize characters)
+tr_capture_prefix_length(const char *text, gsize characters)
 {
     gsize length = 0;
     for (; text[length] != '\0'; length++) {
@@ -87,7 +87,7 @@ tr_result_prefix_length(const char *text, gsize characters)
 }
 
 gboolean
-tr_result_write_cut(GString *out, const char *key, const char *text, gsize length, gsize limit)
+tr_capture_write_cut(GString *out, const char *key, const char *text, gsize length, gsize limit)
 {
     if (length <= limit) {
         tr_json_string_len(out, key, text, length);
@@ -111,7 +111,7 @@ find_type(Oid oid)
 }
 
 static void
-add_column(TrResult *result, const char *name, Oid oid)
+add_column(TrCapture *result, const char *name, Oid oid)
 {
     char by_number[sizeof "oid 4294967295"];
     g_snprintf(by_number, sizeof by_number, "oid %u", oid);
@@ -125,7 +125,7 @@ add_column(TrResult *result, const char *name, Oid oid)
 
 /* A NULL @value is SQL's NULL. */
 static void
-add_cell(TrResult *result, Oid type, const char *value, gsize length)
+add_cell(TrCapture *result, Oid type, const char *value, gsize length)
 {
     GString *out = result->rows;
     const char *kind = value != NULL ? find_type(type)->kind : "null";
@@ -135,29 +135,29 @@ add_cell(TrResult *result, Oid type, const char *value, gsize length)
         tr_json_null(out, "value");
     } else if (g_str_equal(kind, "boolean")) {
         tr_json_string(out, "value", *value == 't' ? "true" : "false");
-    } else if (tr_result_write_cut(out, "value", value, length, TR_RESULT_MAX_CELL_BYTES)) {
+    } else if (tr_capture_write_cut(out, "value", value, length, TR_CAPTURE_MAX_CELL_BYTES)) {
         tr_json_bool(out, "truncated", TRUE);
         tr_json_bool(out, "retainedTruncated", TRUE);
         tr_json_int(out, "totalBytes", (gint64)length);
         result->rows_before_cut = MIN(result->rows_before_cut, result->kept);
     }
     tr_json_end_object(out);
-    result->full = out->len > TR_RESULT_MAX_BYTES;
+    result->full = out->len > TR_CAPTURE_MAX_BYTES;
 }
 
 /* Counts a row, and says whether to keep it. */
 static gboolean
-begin_row(TrResult *result)
+begin_row(TrCapture *result)
 {
     result->seen++;
-    if (result->full || result->kept == TR_RESULT_MAX_ROWS)
+    if (result->full || result->kept == TR_CAPTURE_MAX_ROWS)
         return FALSE;
     tr_json_begin_array(result->rows, NULL);
     return TRUE;
 }
 
 static void
-end_row(TrResult *result)
+end_row(TrCapture *result)
 {
     tr_json_end_array(result->rows);
     if (!result->full)
@@ -165,7 +165,7 @@ end_row(TrResult *result)
 }
 
 void
-tr_result_add(TrResult *result, PGresult *part)
+tr_capture_add(TrCapture *result, PGresult *part)
 {
     if (result->seen == 0) {
         for (int i = 0; i < PQnfields(part); i++)
@@ -187,7 +187,7 @@ tr_result_add(TrResult *result, PGresult *part)
 }
 
 void
-tr_result_add_copy_line(TrResult *result, const char *line, gsize length, gboolean binary)
+tr_capture_add_copy_line(TrCapture *result, const char *line, gsize length, gboolean binary)
 {
     if (result->seen == 0)
         add_column(result, "line", TEXT_OID);
@@ -202,7 +202,7 @@ static void
 write_label_and_query(const char *sql, GString *out)
 {
     g_autofree char *text = g_strstrip(g_strdup(sql));
-    tr_json_string_len(out, "label", text, tr_result_prefix_length(text, MAX_LABEL_CHARACTERS));
+    tr_json_string_len(out, "label", text, tr_capture_prefix_length(text, MAX_LABEL_CHARACTERS));
     char *end = text;
     for (const char *at = text; *at != '\0'; at++) {
         if (!g_ascii_isspace(*at))
@@ -211,11 +211,11 @@ write_label_and_query(const char *sql, GString *out)
             *end++ = ' ';
     }
     *end = '\0';
-    tr_json_string_len(out, "query", text, tr_result_prefix_length(text, MAX_QUERY_CHARACTERS));
+    tr_json_string_len(out, "query", text, tr_capture_prefix_length(text, MAX_QUERY_CHARACTERS));
 }
 
 static void
-write_rows(const TrResult *result, guint rows, GString *out)
+write_rows(const TrCapture *result, guint rows, GString *out)
 {
     tr_json_begin_array(out, "rows");
     g_string_append_len(out, result->rows->str, rows > 0 ? (gssize)result->row_ends[rows - 1] : 0);
@@ -223,7 +223,7 @@ write_rows(const TrResult *result, guint rows, GString *out)
     tr_json_int(out, "rowCount", result->tag_count >= 0 ? result->tag_count : result->seen);
     tr_json_int(out, "capturedRowCount", rows);
 
-    gboolean by_rows = result->seen > TR_RESULT_MAX_ROWS;
+    gboolean by_rows = result->seen > TR_CAPTURE_MAX_ROWS;
     gboolean by_cell = result->rows_before_cut < rows;
     gboolean by_payload = result->full || rows < result->kept;
     tr_json_bool(out, "truncated", by_rows || by_cell || by_payload);
@@ -238,7 +238,7 @@ write_rows(const TrResult *result, guint rows, GString *out)
 }
 
 void
-tr_result_write(const TrResult *result, const TrResultFacts *facts, GString *out)
+tr_capture_write(const TrCapture *result, const TrCaptureFacts *facts, GString *out)
 {
     tr_json_begin_object(out, "result");
     gsize start = out->len - 1;
@@ -262,7 +262,7 @@ tr_result_write(const TrResult *result, const TrResultFacts *facts, GString *out
         tr_json_int(out, "durationMs", facts->duration_ms);
         tr_json_time(out, "timestamp", g_get_real_time() / 1000);
         payload = out->len + 1 - start;
-        if (payload <= TR_RESULT_MAX_BYTES || rows == 0)
+        if (payload <= TR_CAPTURE_MAX_BYTES || rows == 0)
             break;
         g_string_truncate(out, before_rows);
     }
