@@ -50,7 +50,7 @@ check_string(const TrArg *arg, const char *name, JsonNode *node, GError **error)
     gint64 number;
     if (arg->type == TR_ARG_ID && read_whole_number(node, &number)) {
         g_autofree char *digits = g_strdup_printf("%" G_GINT64_FORMAT, number);
-        json_node_init_string(node, digits);
+        json_node_set_string(node, digits);
     }
     const char *text = tr_json_as_string(node);
     if (arg->choices != NULL && (text == NULL || !g_strv_contains(arg->choices, text))) {
