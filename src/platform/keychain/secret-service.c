@@ -169,6 +169,8 @@ tr_keychain_backend_lookup(TrKeychainRequest *request, GError **error)
     if (!secret_item_load_secret_sync(item, request->cancel, &cause))
         return fail_with(cause, error);
     g_autoptr(SecretValue) value = secret_item_get_secret(item);
+    if (value == NULL) /* it was locked a moment ago */
+        return fail_locked(error);
     gsize length = 0;
     const char *bytes = secret_value_get(value, &length);
     request->secret = g_strndup(bytes, length);
