@@ -23,10 +23,13 @@ static const Command commands[] = {
     {"mcp", tr_command_mcp, N_("Serve MCP to an AI client")},
     {"call", tr_command_call, N_("Run one tool and print its result")},
     {"demo", tr_command_demo, N_("Show a short tour of real calls")},
+    {"settings", tr_command_settings, N_("Open the settings page")},
+    {"connection", tr_command_connection, N_("Add, list, test or remove saved connections")},
     {"install", tr_command_install, N_("Connect an AI client")},
     {"uninstall", tr_command_uninstall, N_("Disconnect an AI client")},
     {"status", tr_command_status, N_("Show which AI clients have Trestle")},
     {"config", tr_command_config, N_("Print a client's entry, to paste by hand")},
+    {"doctor", tr_command_doctor, N_("Find faults, and say how to mend them")},
     {"coverage", tr_command_coverage, N_("Run pgTAP tests and report PL/pgSQL coverage")},
     {0},
 };

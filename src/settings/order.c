@@ -51,7 +51,10 @@ tr_order_receive(TrOrder *order, GError **error)
     order->token = g_strdup(tr_json_get_string(object, "token"));
     order->connection =
         tr_fields_to_connection(&fields, tr_json_get_string(object, "name"), NULL, NULL, error);
-    return order->connection != NULL;
+    if (order->connection == NULL)
+        return FALSE;
+    order->connection->origin = TR_ORIGIN_SAVED; /* so that no PG* variable changes it */
+    return TRUE;
 }
 
 void
