@@ -31,6 +31,7 @@ static const Command commands[] = {
     {"config", tr_command_config, N_("Print a client's entry, to paste by hand")},
     {"doctor", tr_command_doctor, N_("Find faults, and say how to mend them")},
     {"coverage", tr_command_coverage, N_("Run pgTAP tests and report PL/pgSQL coverage")},
+    {"web", tr_command_web, N_("Serve the Web App, read-only, behind OAuth")},
     {0},
 };
 

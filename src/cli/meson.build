@@ -15,6 +15,7 @@ cli_sources = files(
   'source.c',
   'status.c',
   'target.c',
+  'web.c',
 )
 
 trestle = executable('trestle', cli_sources, dependencies: core, install: true)

@@ -51,7 +51,7 @@ export function start(args, options = {}) {
 }
 
 /** For a server started with `clock: true`. `minutes` is a multiple of ten. */
-async function advanceClock(pid, stderr, minutes) {
+export async function advanceClock(pid, stderr, minutes) {
   const count = () => stderr().split('clock advanced').length;
   for (; minutes > 0; minutes -= 10) {
     const before = count();
