@@ -63,3 +63,11 @@ tr_server_for_source(const TrSource *source, GError **error)
         return new_workbench_server(source, error);
     return new_local_server(source);
 }
+
+TrServer *
+tr_server_for_workbench(const TrConnection *connection)
+{
+    g_autoptr(GPtrArray) profiles = tr_connection_array_new();
+    g_ptr_array_add(profiles, tr_connection_ref(connection));
+    return tr_workbench_server_new(profiles);
+}

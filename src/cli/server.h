@@ -2,7 +2,11 @@
 #pragma once
 
 #include "cli/source.h"
+#include "connections/connection.h"
 #include "mcp/server.h"
 
 /* Touches no database and no keychain. */
 TrServer *tr_server_for_source(const TrSource *source, GError **error);
+
+/* The workbench on one PostgreSQL @connection, which need not be saved anywhere. */
+TrServer *tr_server_for_workbench(const TrConnection *connection);
