@@ -27,28 +27,26 @@ tr_wait_check(const TrWait *wait, GError **error)
     return TRUE;
 }
 
-static gboolean
-wait_with(TrPgWait (*step)(PGconn *, gint64, GCancellable *), TrBackend *backend,
-          const TrWait *wait, GError **error)
+gboolean
+tr_backend_wait_input(TrBackend *backend, const TrWait *wait, GError **error)
 {
     while (tr_wait_check(wait, error)) {
         gint64 until = wait->deadline != 0 ? g_get_monotonic_time() + CLOCK_CHECK_US : -1;
-        if (step(backend->conn, until, wait->cancel) == TR_PG_READY)
+        if (tr_pg_wait_input(backend->conn, until, wait->cancel) == TR_PG_READY)
             return TRUE;
     }
     return FALSE;
 }
 
+/* The deadline is checked at each read, because a flood of notices never leaves the socket idle. */
 gboolean
 tr_backend_wait(TrBackend *backend, const TrWait *wait, GError **error)
 {
-    return !PQisBusy(backend->conn) || wait_with(tr_pg_wait, backend, wait, error);
-}
-
-gboolean
-tr_backend_wait_input(TrBackend *backend, const TrWait *wait, GError **error)
-{
-    return wait_with(tr_pg_wait_input, backend, wait, error);
+    while (PQisBusy(backend->conn) && PQstatus(backend->conn) == CONNECTION_OK) {
+        if (!tr_backend_wait_input(backend, wait, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 gboolean

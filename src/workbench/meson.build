@@ -1,5 +1,6 @@
 sources += files(
   'backend.c',
+  'capture.c',
   'catalog/catalog.c',
   'catalog/tool.c',
   'coverage/coverage.c',
@@ -21,7 +22,6 @@ sources += files(
   'plpgsql/parser.c',
   'plpgsql/routine.c',
   'profiles.c',
-  'capture.c',
   'scratchpad-tools.c',
   'scratchpads.c',
   'session-tools.c',
