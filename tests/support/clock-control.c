@@ -1,5 +1,5 @@
 /* Linked into a copy of the program for tests of expiry: each SIGUSR1 moves its clock on by ten
- * minutes, and is confirmed on stderr. */
+ * minutes, each SIGUSR2 by ten seconds, and both are confirmed on stderr. */
 #include "base/clock.h"
 
 #include <signal.h>
@@ -10,7 +10,8 @@ static void
 advance(int number)
 {
     static const char confirmation[] = "clock advanced\n";
-    tr_clock_advance(10 * G_TIME_SPAN_MINUTE); /* one atomic addition */
+    /* One atomic addition. */
+    tr_clock_advance(10 * (number == SIGUSR1 ? G_TIME_SPAN_MINUTE : G_TIME_SPAN_SECOND));
     if (write(STDERR_FILENO, confirmation, sizeof confirmation - 1) < 0)
         abort();
 }
@@ -18,5 +19,7 @@ advance(int number)
 __attribute__((constructor)) static void
 listen_for_signal(void)
 {
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = advance, .sa_flags = SA_RESTART}, NULL);
+    const struct sigaction action = {.sa_handler = advance, .sa_flags = SA_RESTART};
+    sigaction(SIGUSR1, &action, NULL);
+    sigaction(SIGUSR2, &action, NULL);
 }

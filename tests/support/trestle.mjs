@@ -50,12 +50,12 @@ export function start(args, options = {}) {
   return startProcess(command, args, { cwd: options.cwd, env: environment(options) });
 }
 
-/** For a server started with `clock: true`. `minutes` is a multiple of ten. */
+/** For a server started with `clock: true`. It moves in steps of ten seconds. */
 export async function advanceClock(pid, stderr, minutes) {
   const count = () => stderr().split('clock advanced').length;
-  for (; minutes > 0; minutes -= 10) {
+  for (let seconds = Math.round(minutes * 60); seconds > 0; seconds -= seconds >= 600 ? 600 : 10) {
     const before = count();
-    process.kill(pid, 'SIGUSR1');
+    process.kill(pid, seconds >= 600 ? 'SIGUSR1' : 'SIGUSR2');
     await waitFor(() => count() > before, 'the clock to advance');
   }
 }
