@@ -8,11 +8,15 @@
 #include "db/fault.h"
 #include "db/sqlite/authorizer.h"
 
-/* SQLite builds each value in this process's memory. */
+/* SQLite works in this process's memory. The second limit is for all open files together. */
 #define MAX_VALUE_MIB 256
-/* How many steps of SQLite's machine run between two looks at the clock. */
-#define STEPS_BETWEEN_CHECKS 4000
+#define MAX_HEAP_MIB 1024
+/* How many steps of SQLite's machine run between two looks at the clock. One can take a second. */
+#define STEPS_BETWEEN_CHECKS 100
 #define BUSY_PAUSE_US 10000
+
+#define NO_TABLE "no such table: "
+#define NO_COLUMN "no such column: "
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
@@ -61,6 +65,51 @@ start_clock(Session *session, GCancellable *cancel)
     g_clear_error(&session->refusal);
 }
 
+/* The name in the last error, if that begins with @words. Later versions quote it, and advise. */
+static char *
+find_unknown(sqlite3 *db, const char *words)
+{
+    const char *name = sqlite3_errmsg(db);
+    if (!g_str_has_prefix(name, words))
+        return NULL;
+    name += strlen(words);
+    const char *end = *name == '"' ? g_strrstr(name + 1, "\" - ") : NULL;
+    return end != NULL ? g_strndup(name + 1, end - name - 1) : g_strdup(name);
+}
+
+static gboolean
+has_double_quoted(const char *sql, const char *name)
+{
+    TrLexer lexer;
+    TrToken token;
+    tr_lexer_init(&lexer, TR_SQL_SQLITE, sql, -1);
+    while (tr_lexer_next(&lexer, &token)) {
+        g_autofree char *value = token.text[0] == '"' ? tr_token_value(&token) : NULL;
+        if (g_strcmp0(value, name) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean
+fail_query(sqlite3 *db, TrQuery *query, GError **error)
+{
+    TrFault fault = {.message = sqlite3_errmsg(db), .sql = query->sql};
+    gssize prefix = query->prefix != NULL ? (gssize)strlen(query->prefix) : 0;
+    gssize offset = sqlite3_error_offset(db) - prefix;
+    if (offset >= 0 && (gsize)offset <= strlen(query->sql))
+        fault.spot = query->sql + offset;
+
+    if ((query->unknown_name = find_unknown(db, NO_TABLE)) != NULL) {
+        query->unknown_kind = TR_UNKNOWN_TABLE;
+    } else if ((query->unknown_name = find_unknown(db, NO_COLUMN)) != NULL) {
+        query->unknown_kind = TR_UNKNOWN_COLUMN;
+        if (has_double_quoted(query->sql, query->unknown_name))
+            fault.hint = _("Double quotes make a name. Write a string in single quotes.");
+    }
+    return tr_db_fail(&fault, error);
+}
+
 /* @query is NULL for a statement of our own. */
 static gboolean
 fail_statement(Session *session, TrQuery *query, GError **error)
@@ -74,6 +123,11 @@ fail_statement(Session *session, TrQuery *query, GError **error)
         g_propagate_error(error, g_steal_pointer(&session->refusal));
         return FALSE;
     }
+    if (sqlite3_extended_errcode(session->db) == SQLITE_READONLY_ROLLBACK)
+        return tr_fail(error, TR_ERROR_UNAVAILABLE,
+                       _("A program stopped in the middle of a write to %s, which only a writer "
+                         "can undo. Open the file once with that program, then try again."),
+                       path);
     switch (sqlite3_errcode(session->db)) {
     case SQLITE_INTERRUPT:
         return tr_db_fail_timeout(session->connection, error);
@@ -87,6 +141,11 @@ fail_statement(Session *session, TrQuery *query, GError **error)
                        _("A value is larger than the limit of %d MiB. Select its length() "
                          "instead."),
                        MAX_VALUE_MIB);
+    case SQLITE_NOMEM:
+        return tr_fail(error, TR_ERROR_LIMIT,
+                       _("The query needs more than %d MiB of memory. Select fewer or shorter "
+                         "values."),
+                       MAX_HEAP_MIB);
     case SQLITE_CANTOPEN:
     case SQLITE_CORRUPT:
     case SQLITE_IOERR:
@@ -100,22 +159,8 @@ fail_statement(Session *session, TrQuery *query, GError **error)
     default:
         break;
     }
-
-    TrFault fault = {.message = message};
-    if (query != NULL) {
-        gssize prefix = query->prefix != NULL ? (gssize)strlen(query->prefix) : 0;
-        gssize offset = sqlite3_error_offset(session->db) - prefix;
-        fault.sql = query->sql;
-        if (offset >= 0 && (gsize)offset <= strlen(query->sql))
-            fault.spot = query->sql + offset;
-        if (g_str_has_prefix(message, "no such table: "))
-            query->unknown_kind = TR_UNKNOWN_TABLE;
-        else if (g_str_has_prefix(message, "no such column: "))
-            query->unknown_kind = TR_UNKNOWN_COLUMN;
-        if (query->unknown_kind != TR_UNKNOWN_NOTHING)
-            query->unknown_name = g_strdup(strchr(message, ':') + 2);
-    }
-    return tr_db_fail(&fault, error);
+    return query != NULL ? fail_query(session->db, query, error)
+                         : tr_db_fail(&(TrFault){.message = message}, error);
 }
 
 static gboolean
@@ -154,6 +199,7 @@ open_session(const TrConnection *connection, GCancellable *cancel, GError **erro
         return NULL;
     }
     sqlite3 *db = session->db;
+    sqlite3_hard_heap_limit64((sqlite3_int64)MAX_HEAP_MIB << 20);
     sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
     sqlite3_limit(db, SQLITE_LIMIT_LENGTH, MAX_VALUE_MIB << 20);
@@ -211,9 +257,10 @@ read_value(sqlite3_stmt *statement, int column, int storage, ColumnState *state)
         value.kind = storage == SQLITE_INTEGER ? TR_VALUE_INTEGER : TR_VALUE_TEXT;
         value.data = (const char *)sqlite3_column_text(statement, column);
     }
-    value.length = sqlite3_column_bytes(statement, column);
     if (value.data == NULL)
         value.data = "";
+    else
+        value.length = sqlite3_column_bytes(statement, column);
     return value;
 }
 
@@ -250,6 +297,9 @@ send_rows(Session *session, sqlite3_stmt *statement, TrQuery *query, TrSink *sin
         for (int i = 0; i < count; i++) {
             int storage = sqlite3_column_type(statement, i);
             values[i] = read_value(statement, i, storage, &states[i]);
+            /* A value that found no memory looks like an empty one. */
+            if (values[i].length == 0 && sqlite3_errcode(session->db) == SQLITE_NOMEM)
+                return fail_statement(session, query, error);
             if (!states[i].typed && storage != SQLITE_NULL) {
                 states[i].typed = TRUE;
                 sink->set_type(sink, i, storage_classes[storage]);
@@ -261,12 +311,27 @@ send_rows(Session *session, sqlite3_stmt *statement, TrQuery *query, TrSink *sin
     return status == SQLITE_DONE || fail_statement(session, query, error);
 }
 
+/* By default SQLite reads "nmae" as a string when no column has that name, so a slip gives wrong
+ * rows. That is turned off, unless the name is in a view, which may rely on it. */
+static gboolean
+prepare(sqlite3 *db, const char *sql, gboolean from_user, sqlite3_stmt **statement)
+{
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, !from_user, NULL);
+    if (sqlite3_prepare_v2(db, sql, -1, statement, NULL) == SQLITE_OK)
+        return TRUE;
+    g_autofree char *unknown = find_unknown(db, NO_COLUMN);
+    if (unknown == NULL || has_double_quoted(sql, unknown))
+        return FALSE;
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 1, NULL);
+    return sqlite3_prepare_v2(db, sql, -1, statement, NULL) == SQLITE_OK;
+}
+
 static gboolean
 execute(Session *session, const char *sql, const char *const *params, TrQuery *query, TrSink *sink,
         GError **error)
 {
     g_autoptr(sqlite3_stmt) statement = NULL;
-    if (sqlite3_prepare_v2(session->db, sql, -1, &statement, NULL) != SQLITE_OK)
+    if (!prepare(session->db, sql, query != NULL, &statement))
         return fail_statement(session, query, error);
     if (!sqlite3_stmt_readonly(statement))
         return tr_fail(error, TR_ERROR_REFUSED,

@@ -14,6 +14,7 @@ files.sql(
    CREATE VIRTUAL TABLE old_words USING fts4(body); INSERT INTO old_words VALUES ('blue bell');
    CREATE VIRTUAL TABLE boxes USING rtree(id, low, high); INSERT INTO boxes VALUES (1, 2, 3);
    CREATE VIEW found AS SELECT body FROM words WHERE words MATCH 'red';
+   CREATE VIEW old_style AS SELECT "text" AS word;
    CREATE VIEW pointer AS SELECT fts3_tokenizer('simple')`,
   'shop',
 );
@@ -52,6 +53,14 @@ test('names the cause of a mistake', async () => {
   assert.match(await trestle.refusal('SELECT * FROM itme'), /Nearest names: item/);
   assert.match(await trestle.refusal('SELECT * FROM item WHERE id = :id'), /has a parameter/);
   assert.match(await trestle.refusal('SELECT zeroblob(900000000)'), /limit of 256 MiB/);
+});
+
+test('never reads a mistyped name in double quotes as a string, but an old view may', async () => {
+  assert.match(await trestle.refusal('SELECT "nmae" FROM item'), /single quotes[^]*Nearest names: name/);
+  assert.match(await trestle.refusal('SELECT "a""b" FROM item'), /single quotes/);
+  assert.deepEqual(await trestle.rows('SELECT "word" FROM old_style'), [['text']]);
+  assert.match(await trestle.text('db_read_schema', { tables: ['old_style'] }), /word/);
+  assert.match(await trestle.refusal('SELECT "nmae" FROM item'), /no such column/);
 });
 
 test('stops an endless query at the row limit, at the time limit, and when cancelled', async () => {
