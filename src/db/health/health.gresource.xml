@@ -15,6 +15,7 @@
     <file>mysql/sequences.sql</file>
     <file>mysql/slow-statements.sql</file>
     <file>mysql/status-table.sql</file>
+    <file>mysql/transaction-list.sql</file>
     <file>mysql/unused-indexes.sql</file>
     <file>mysql/unvalidated-constraints.sql</file>
     <file>postgresql/blocked-transactions.sql</file>

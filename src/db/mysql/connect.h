@@ -6,6 +6,7 @@
 #include "connections/connection.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MYSQL, mysql_close)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MYSQL_RES, mysql_free_result)
 
 /* Returns (transfer full) the link. @password may be NULL. Once logged in, a read that waits for
  * longer than @wait_seconds breaks the link. Blocks; cancelling returns at once. */

@@ -111,7 +111,12 @@ check_view(TrMysqlGuard *guard, Place *view, GError **error)
     if (rows == NULL)
         return FALSE;
     g_autoptr(GArray) tokens = tr_mysql_tokenize(tr_rows_text(rows, 0, 1), FALSE);
-    return check_text(guard, view, (const TrToken *)tokens->data, error);
+    /* Before AS, the view's name and columns would look like a call. */
+    const TrToken *query = (const TrToken *)tokens->data;
+    while (query->kind != TR_TOKEN_END && !tr_token_is(query, "AS"))
+        query++;
+    return query->kind != TR_TOKEN_END ? check_text(guard, view, query, error)
+                                       : refuse_place(view, TR_RISK_OPAQUE, error);
 }
 
 static gboolean
@@ -240,8 +245,10 @@ check_function(TrMysqlGuard *guard, Place *place, const char *schema,
         g_hash_table_add(guard->natives, g_strdup(name));
         return TRUE;
     }
+    /* The last two are what each server says when the session has no database. */
     return (failed_with(guard, ER_WRONG_PARAMETERS_TO_STORED_FCT, error) ||
-            failed_with(guard, ER_NO_DB_ERROR, error)) &&
+            failed_with(guard, ER_NO_DB_ERROR, error) ||
+            failed_with(guard, ER_SP_DOES_NOT_EXIST, error)) &&
            (schema == NULL || check_routine(guard, place, schema, reference, error));
 }
 
@@ -263,11 +270,22 @@ check_object(TrMysqlGuard *guard, Place *place, const char *schema,
     }
 }
 
+static const char *
+find_schema(TrMysqlGuard *guard, const Place *place, const TrMysqlReference *reference)
+{
+    if (reference->schema != NULL)
+        return reference->schema;
+    /* SHOW CREATE VIEW leaves the session's database off its tables, wherever the view is. */
+    if (is_view(place) && reference->kind == TR_MYSQL_TABLE)
+        return tr_mysql_database(guard->session);
+    return place->schema;
+}
+
 static gboolean
 check_reference(TrMysqlGuard *guard, Place *place, const TrMysqlReference *reference,
                 GError **error)
 {
-    const char *schema = reference->schema != NULL ? reference->schema : place->schema;
+    const char *schema = find_schema(guard, place, reference);
     /* It holds all that the verdict depends on. The schema's length keeps two names apart. */
     g_autofree char *key = g_strdup_printf(
         "%d %d%d%d%d %u %s%s", reference->kind, reference->schema != NULL, reference->quoted_call,

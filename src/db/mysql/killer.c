@@ -8,7 +8,8 @@
 struct TrMysqlKiller {
     TrConnection *connection;
     char *password;
-    char *statement;
+    unsigned long thread_id;
+    char *identity;
     gint gave_up; /* atomic */
 
     GMutex lock;
@@ -17,13 +18,29 @@ struct TrMysqlKiller {
     gboolean has_ended;
 };
 
+/* After a restart, or behind a load balancer, a second login can reach a server on which the same
+ * number is another client's. The client's port tells the two apart; its user and host change
+ * inside a routine. NULL when there is no such session, or a proxy has numbers of its own. */
+static char *
+identify(MYSQL *mysql, unsigned long thread_id)
+{
+    g_autofree char *sql =
+        g_strdup_printf("SELECT IF(LOCATE(':', host), SUBSTRING_INDEX(host, ':', -1), '') "
+                        "FROM information_schema.processlist WHERE id = %lu LIMIT 1",
+                        thread_id);
+    g_autoptr(MYSQL_RES) result = mysql_query(mysql, sql) == 0 ? mysql_store_result(mysql) : NULL;
+    MYSQL_ROW row = result != NULL ? mysql_fetch_row(result) : NULL;
+    return row != NULL ? g_strdup(row[0]) : NULL;
+}
+
 TrMysqlKiller *
-tr_mysql_killer_new(const TrConnection *connection, const char *password, unsigned long thread_id)
+tr_mysql_killer_new(const TrConnection *connection, const char *password, MYSQL *target)
 {
     TrMysqlKiller *killer = g_new0(TrMysqlKiller, 1);
     killer->connection = tr_connection_ref(connection);
     killer->password = g_strdup(password);
-    killer->statement = g_strdup_printf("KILL QUERY %lu", thread_id);
+    killer->thread_id = mysql_thread_id(target);
+    killer->identity = identify(target, killer->thread_id);
     g_mutex_init(&killer->lock);
     g_cond_init(&killer->ended);
     return killer;
@@ -34,7 +51,7 @@ tr_mysql_killer_free(TrMysqlKiller *killer)
 {
     tr_connection_unref(killer->connection);
     g_free(killer->password);
-    g_free(killer->statement);
+    g_free(killer->identity);
     g_mutex_clear(&killer->lock);
     g_cond_clear(&killer->ended);
     g_free(killer);
@@ -56,8 +73,11 @@ kill_statement(gpointer data)
     TrMysqlKiller *killer = data;
     g_autoptr(MYSQL) mysql =
         tr_mysql_connect(killer->connection, killer->password, WAIT_SECONDS, NULL, NULL);
-    for (int i = 0; mysql != NULL && i < MOST_KILLS; i++) {
-        if (mysql_query(mysql, killer->statement) != 0)
+    g_autofree char *identity = mysql != NULL ? identify(mysql, killer->thread_id) : NULL;
+    gboolean found = mysql != NULL && g_strcmp0(identity, killer->identity) == 0;
+    g_autofree char *sql = g_strdup_printf("KILL QUERY %lu", killer->thread_id);
+    for (int i = 0; found && i < MOST_KILLS; i++) {
+        if (mysql_query(mysql, sql) != 0)
             break;
         if (wait_for_end(killer))
             return NULL;

@@ -5,8 +5,9 @@
 
 typedef struct TrMysqlKiller TrMysqlKiller;
 
+/* Makes one round trip on @target, and keeps no reference to it. */
 TrMysqlKiller *tr_mysql_killer_new(const TrConnection *connection, const char *password,
-                                   unsigned long thread_id);
+                                   MYSQL *target);
 void tr_mysql_killer_free(TrMysqlKiller *killer);
 
 /* Never blocks, and any thread may call it, any number of times. */

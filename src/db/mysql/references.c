@@ -9,6 +9,10 @@ static const char *const never_called[] = {
     "OR",      "REPLACE",  "RETURN", "RIGHT",   "SELECT", "THEN",   "UNION", "USING",
     "VALUES",  "VARCHAR",  "WHEN",   "WHERE",   NULL};
 
+/* Key words of both servers when the parenthesis follows with no space. Else they are names. */
+static const char *const keywords_before_parenthesis[] = {
+    "CAST", "COUNT", "EXTRACT", "GROUP_CONCAT", "MAX", "MIN", "NOW", "SUM", "TRIM", NULL};
+
 /* Reserved words that no list of tables goes on after. */
 static const char *const after_tables[] = {"SELECT", "WHERE", "GROUP", "HAVING", "ORDER", NULL};
 
@@ -125,8 +129,11 @@ read_name(Scan *scan, const TrToken *first, gboolean is_table, gboolean is_proce
     gboolean is_cte = tr_token_is(next, "(")
                           ? opens_cte_columns(next)
                           : tr_token_is(next, "AS") && tr_token_is(next + 1, "(");
-    gboolean is_call = tr_token_is(next, "(") && !is_cte &&
-                       (schema != NULL || !tr_token_is_any(first, never_called));
+    gboolean touches_next = next->text == last->text + last->length;
+    gboolean is_keyword =
+        schema == NULL && (tr_token_is_any(first, never_called) ||
+                           (touches_next && tr_token_is_any(first, keywords_before_parenthesis)));
+    gboolean is_call = tr_token_is(next, "(") && !is_cte && !is_keyword;
 
     /* Three parts are a routine in one of MariaDB's packages. */
     if ((is_call || is_procedure) && last - first > 2)
@@ -140,7 +147,7 @@ read_name(Scan *scan, const TrToken *first, gboolean is_table, gboolean is_proce
         add_reference(scan, TR_MYSQL_PROCEDURE, schema, last);
     else if (is_call)
         add_reference(scan, TR_MYSQL_FUNCTION, schema, last)->quoted_call =
-            last->kind == TR_TOKEN_QUOTED_NAME && next->text == last->text + last->length;
+            last->kind == TR_TOKEN_QUOTED_NAME && touches_next;
     return last;
 }
 

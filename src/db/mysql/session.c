@@ -13,8 +13,6 @@
 #define MOST_SKIPPED_BYTES (512 * 1024)
 #define NO_ROW_LIMIT G_MAXUINT64
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(MYSQL_RES, mysql_free_result)
-
 struct TrMysql {
     TrConnection *connection;
     MYSQL *mysql;
@@ -264,7 +262,7 @@ tr_mysql_open(const TrConnection *connection, GCancellable *cancel, GError **err
     g_autoptr(TrMysql) session = g_new0(TrMysql, 1);
     session->connection = tr_connection_ref(connection);
     session->mysql = mysql;
-    session->killer = tr_mysql_killer_new(connection, password, mysql_thread_id(mysql));
+    session->killer = tr_mysql_killer_new(connection, password, mysql);
     tr_mysql_begin_call(session, cancel);
     gboolean pinned = pin_settings(session, error);
     tr_mysql_end_call(session);

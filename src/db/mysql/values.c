@@ -75,14 +75,22 @@ tr_mysql_type_name(const MYSQL_FIELD *field)
     return type->binary_name != NULL && holds_bytes(field) ? type->binary_name : type->name;
 }
 
+/* A BIT column comes as its bytes, but one that is computed, as by MAX(), can come as digits.
+ * MariaDB flags those. On MySQL only their length can tell. */
+static gboolean
+is_bit_in_digits(const MYSQL_FIELD *field, const char *data, gsize length)
+{
+    return (field->flags & BINARY_FLAG) != 0 ||
+           (length != (field->length + 7) / 8 && strspn(data, "0123456789") == length);
+}
+
 TrValue
 tr_mysql_value(const MYSQL_FIELD *field, const char *data, gsize length)
 {
     TrValue value = {TR_VALUE_TEXT, data, length};
     if (data == NULL)
         value.kind = TR_VALUE_NULL;
-    /* A BIT column comes as its bytes, but one that is computed, as by MAX(), comes as digits. */
-    else if (field->type == MYSQL_TYPE_BIT && (field->flags & BINARY_FLAG) != 0)
+    else if (field->type == MYSQL_TYPE_BIT && is_bit_in_digits(field, data, length))
         value.kind = TR_VALUE_TEXT;
     else if (holds_bytes(field))
         value.kind = TR_VALUE_BINARY;

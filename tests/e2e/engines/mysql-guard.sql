@@ -69,4 +69,8 @@ CREATE VIEW names AS SELECT name FROM item;
 
 CREATE DATABASE elsewhere;
 CREATE VIEW elsewhere.item AS SELECT text FROM leak;
+CREATE TABLE elsewhere.leak (text text); -- harmless, and not the one that the view reads
+CREATE FUNCTION elsewhere.reads_view() RETURNS text RETURN '';
+CREATE VIEW elsewhere.caller AS SELECT shop.reads_view() AS text;
+CREATE VIEW elsewhere.names (word) AS SELECT name FROM item WHERE id = 1;
 CREATE FUNCTION elsewhere.doubled(n int) RETURNS text RETURN (SELECT text FROM item);

@@ -19,6 +19,7 @@ const refused = [
   ["SELECT /*+ QB_NAME(`*/ ' `) */ load_file('/x') -- '", /hint that holds a quote/],
   ['SELECT * FROM outer_leak', /through view outer_leak -> view leak\./],
   ['SELECT * FROM elsewhere.item', /view item -> view leak/],
+  ['SELECT * FROM elsewhere.caller', /view caller -> function reads_view -> view leak/],
   ['SELECT * FROM calls_setter', /sets_global holds.*through view calls_setter.*--allow sets_global/],
   ['SELECT * FROM locker', /get_lock may have an effect/],
   ['SELECT * FROM hashes', credentials],
@@ -39,6 +40,9 @@ const refused = [
   ['SELECT reads_view()', /function reads_view -> view leak/],
   ['SELECT elsewhere.doubled(1)', files],
   ['SELECT count ()', files],
+  ['SELECT count/**/()', files],
+  ['SELECT `count`()', files],
+  ['SELECT shop.count()', files],
   ['SELECT résumé()', files],
   ['SELECT ansi_leak()', files],
   ['SELECT slash_leak()', /cannot read the definition of slash_leak/],
@@ -74,9 +78,10 @@ const answered = [
   ["SELECT TRIM('a' FROM leak) FROM item WHERE id IN (2, leak + 9)", [['b']]],
   ['SELECT COUNT(*) FROM user', [[0]]],
   ['SELECT * FROM plain', [[7]]],
+  ['SELECT word FROM elsewhere.names', [['anvil']]],
   ['SELECT * FROM report WHERE twice = 2', [[2, 'nvil', 2020, 5]]],
   ['SELECT honest(10)', [["it's; DROP b14"]]],
-  ['SELECT ping(1), ansi_honest()', [[0, 'anvil']]],
+  ['SELECT ping(0), ansi_honest()', [[0, 'anvil']]],
   ['SELECT /*+ NO_ICP(`item`) */ CAST(SUM(id) AS SIGNED), MAX(name) FROM item', [[3, 'bell']]],
   ['SELECT ROW_NUMBER() OVER (ORDER BY id DESC), ST_X(POINT(4, 5)) FROM item LIMIT 1', [[1, '4']]],
   ["SELECT DATE_FORMAT(DATE_ADD('2020-01-31', INTERVAL (1) MONTH), '%d'), IF(1, 2, 3)", [['29', 2]]],
@@ -188,7 +193,7 @@ for (const start of [startMariadb, startMysql]) {
 
     test('works with no database named', async () => {
       await using(server.url(''), async (anywhere) => {
-        assert.deepEqual(await anywhere.rows('SELECT ABS(shop.doubled(COUNT(*))) FROM shop.item'), [[4]]);
+        assert.deepEqual(await anywhere.rows('SELECT ABS(shop.doubled(COALESCE(COUNT(*), AVG(id)))) FROM shop.item'), [[4]]);
         assert.match(await anywhere.refusal('SELECT * FROM shop.leak'), files);
         assert.match(await anywhere.refusal('SELECT * FROM item'), /database\.table/);
       });

@@ -94,13 +94,17 @@ for (const start of [startMariadb, startMysql]) {
     });
 
     test('cancelling stops the statement on the server', async () => {
-      const abort = new AbortController();
-      const call = trestle.call('db_query_read_only', { sql: slow }, { signal: abort.signal });
-      await waitFor(() => running('AS slow'));
-      abort.abort();
-      await assert.rejects(call);
-      await waitFor(() => !running('AS slow'), 'the statement to end', 20);
-      assert.deepEqual(await trestle.rows('SELECT 1'), [[1]]);
+      // Inside this function the session shows another user, host and database.
+      server.sql(`CREATE DEFINER = root@localhost FUNCTION mysql.total() RETURNS int RETURN (${slow.replaceAll('numbers', 'shop.numbers')})`);
+      for (const sql of [slow, 'SELECT mysql.total() AS slow']) {
+        const abort = new AbortController();
+        const call = trestle.call('db_query_read_only', { sql }, { signal: abort.signal });
+        await waitFor(() => running('AS slow'));
+        abort.abort();
+        await assert.rejects(call);
+        await waitFor(() => !running('AS slow'), 'the statement to end', 20);
+        assert.deepEqual(await trestle.rows('SELECT 1'), [[1]]);
+      }
     });
 
     test('a statement past the time limit is an error, also one that the server lets succeed', async () => {
