@@ -48,6 +48,9 @@ deps += cc.find_library('m', required: false)
 # Each folder adds its own files to these, and any library that only one system has to `deps`.
 sources = []
 resources = []
+if get_option('b_sanitize') == 'thread'
+  sources += files('tests/stress/glib-annotations.c')
+endif
 
 subdir('po')
 subdir('data')
