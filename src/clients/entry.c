@@ -1,6 +1,7 @@
 #include "clients/entry.h"
 
 #include "base/error.h"
+#include "platform/files.h"
 
 #include <string.h>
 
@@ -94,14 +95,27 @@ set_transport(const TrClient *client, TrNode *entry)
         tr_node_put_string(entry, "type", client->type);
 }
 
+static gboolean
+is_link_to(const char *link, const char *program)
+{
+    g_autofree char *target = g_path_is_absolute(link) ? tr_file_resolve(link) : NULL;
+    return g_strcmp0(target, program) == 0;
+}
+
 static void
 set_command(const TrClient *client, TrNode *entry, char **argv)
 {
+    /* A link to the program outlasts an update, so an entry that has one keeps it. */
+    g_auto(GStrv) old = tr_entry_argv(client, entry);
+    const char *program = old != NULL && is_link_to(old[0], argv[0]) ? old[0] : argv[0];
+
     if (!client->args_in_command)
-        tr_node_put(entry, new_value(client, command_key(client), *argv++));
+        tr_node_put(entry, new_value(client, command_key(client), program));
     const char *key = client->args_in_command ? command_key(client) : "args";
     TrNode *args = tr_node_put(entry, tr_node_new(TR_NODE_ARRAY, key, NULL));
-    for (; *argv != NULL; argv++)
+    if (client->args_in_command)
+        tr_node_append(args, new_value(client, NULL, program));
+    for (argv++; *argv != NULL; argv++)
         tr_node_append(args, new_value(client, NULL, *argv));
 }
 

@@ -48,7 +48,10 @@ tr_launcher_new_for(const TrLauncherFacts *facts, GError **error)
     } else {
         g_autofree char *contents = tr_system_app_contents(facts->program);
         launcher->installation = contents ? TR_INSTALLATION_MACOS_APP : TR_INSTALLATION_PLAIN;
-        g_strv_builder_add(argv, facts->program);
+        /* An update moves a link such as bin/trestle, and removes the versioned folder behind it.
+         * An app keeps its place. */
+        gboolean by_link = contents == NULL && facts->invoked_by != NULL;
+        g_strv_builder_add(argv, by_link ? facts->invoked_by : facts->program);
     }
     launcher->argv = g_strv_builder_end(argv);
     return launcher;
@@ -58,10 +61,12 @@ TrLauncher *
 tr_launcher_new(GError **error)
 {
     g_autofree char *program = tr_platform_own_path();
+    g_autofree char *invoked_by = tr_platform_invoked_path();
     TrLauncherFacts facts = {
         .program = program,
         .read_only_volume = tr_system_is_on_read_only_volume(program),
         .flatpak = tr_os_in_flatpak(),
+        .invoked_by = invoked_by,
     };
     return tr_launcher_new_for(&facts, error);
 }

@@ -31,6 +31,7 @@ typedef struct {
     const char *program;
     gboolean read_only_volume;
     gboolean flatpak;
+    const char *invoked_by; /* the path that the person used, or NULL */
 } TrLauncherFacts;
 TrLauncher *tr_launcher_new_for(const TrLauncherFacts *facts, GError **error);
 

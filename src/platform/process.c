@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+static const char *invoked_as;
+
 static gboolean
 runs_in_macos_app(void)
 {
@@ -46,6 +48,7 @@ tr_platform_init(int argc, char **argv)
     /* Clients strip LANG. GLib would then take arguments for ASCII and print "?" for the rest. */
     g_setenv("CHARSET", "UTF-8", TRUE);
     char **arguments = tr_system_init(argv);
+    invoked_as = g_intern_string(arguments[0]);
 
     if (runs_in_macos_app()) {
         g_autofree char *modules = tr_system_beside_program("../PlugIns/gio");
@@ -64,6 +67,18 @@ tr_platform_own_path(void)
     if (g_once_init_enter(&path))
         g_once_init_leave(&path, tr_system_own_path());
     return g_strdup(path);
+}
+
+char *
+tr_platform_invoked_path(void)
+{
+    g_autofree char *own = tr_platform_own_path();
+    g_autofree char *found = invoked_as != NULL ? g_find_program_in_path(invoked_as) : NULL;
+    g_autofree char *path = g_canonicalize_filename(found != NULL ? found : own, NULL);
+    /* A link in /proc or /dev/fd means something else to the next process. */
+    gboolean lasts = !g_str_has_prefix(path, "/proc/") && !g_str_has_prefix(path, "/dev/");
+    g_autofree char *target = tr_file_resolve(path);
+    return g_strdup(lasts && g_str_equal(target, own) ? path : own);
 }
 
 char *

@@ -13,6 +13,10 @@ char **tr_platform_init(int argc, char **argv);
  * tr_launcher_new() instead. */
 char *tr_platform_own_path(void);
 
+/* Returns (transfer full) the absolute path by which the program was started, which may be a link
+ * to it. It is tr_platform_own_path() when the name that it was given leads elsewhere. */
+char *tr_platform_invoked_path(void);
+
 /* Returns (transfer full) the folder for bindtextdomain(). */
 char *tr_platform_locale_dir(void);
 

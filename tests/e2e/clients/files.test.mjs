@@ -113,7 +113,7 @@ test('a file that does not parse, or is not safe to edit, is left alone with its
     ['codex', '[a]\nb = 1\n[a]\n', /line 3, column 1: This name is defined twice/],
     ['codex', 'model = gpt\n', /line 1, column 9: A value was expected/],
     ['codex', '[[mcp_servers]]\nname = "a"\n', /line 1, column 1: A table/],
-    ['codex', 'mcp_servers = { trestle.command = "a" }\n', /line 1, column 1: Trestle cannot safely edit/],
+    ['codex', 'mcp_servers = { trestle.command = "a" }\n', /line 1, column 17: Trestle cannot safely edit/],
     ['hermes', 'é: 1\nmcp_servers:\n\ta: 1\n', /line 3, column 1: YAML is indented with spaces/],
     ['hermes', 'a: &all\n  b: {}\nmcp_servers: *all\n', /line 3, column 1: Trestle cannot safely edit/],
     ['hermes', 'mcp_servers: &all\n  b: {}\nother: *all\n', /line 1, column 1: Trestle cannot safely edit/],

@@ -163,6 +163,7 @@ test('a link into a versioned folder still starts after an update', async () => 
   execFileSync('trestle', ['install', 'cursor', '--demo'], { env: { ...home.env, PATH: path.dirname(link) } });
   execFileSync(link, ['install', 'zed', '--demo'], { env: home.env });
   release('1.1');
+  assert.match(String(execFileSync(fs.realpathSync(link), ['install', 'zed', '--demo'], { env: home.env })), /up to date/);
   assert.deepEqual([entry('cursor').command, entry('zed').command], [link, link]);
   await (await connectCommand({ ...entry('cursor'), env: home.env })).close();
 });
