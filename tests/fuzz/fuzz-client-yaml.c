@@ -1,0 +1,8 @@
+#include "client-file.h"
+
+int
+LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
+{
+    check_client_file("hermes", data, size);
+    return 0;
+}
