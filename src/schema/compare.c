@@ -237,11 +237,13 @@ find_key(const Comparison *comparison, const TrTable *other, const TrForeignKey 
     return found;
 }
 
-/* An action that the diagram leaves open agrees with any. RESTRICT refuses what NO ACTION does. */
+/* An action that the diagram leaves open, or the server hides, agrees with any. RESTRICT refuses
+ * what NO ACTION does. */
 static gboolean
 actions_agree(const char *drawn, const char *found)
 {
-    return drawn == NULL || g_str_equal(drawn, found != NULL ? found : "restrict");
+    return drawn == NULL || g_strcmp0(found, TR_ACTION_UNKNOWN) == 0 ||
+           g_str_equal(drawn, found != NULL ? found : "restrict");
 }
 
 static void

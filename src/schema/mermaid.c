@@ -17,6 +17,13 @@ starts_direction(const char *at)
     return word > at && *word != '\0' && strchr("TBRLtbrl", *word) != NULL;
 }
 
+/* Labels are read as Markdown, where an underscore inside a word is only itself. */
+static gboolean
+ends_emphasis(const char *at)
+{
+    return *at == '*' || (*at == '_' && !g_unichar_isalnum(g_utf8_get_char(at + strspn(at, "_"))));
+}
+
 void
 tr_mermaid_write_label(GString *out, const char *text)
 {
@@ -26,7 +33,7 @@ tr_mermaid_write_label(GString *out, const char *text)
         gunichar c = g_utf8_get_char(at);
         /* A colon before a word can start an icon or a style; U+2028 and U+2029 end a line. */
         if (g_unichar_iscntrl(c) || c == 0x2028 || c == 0x2029 || strchr("\"#%&<>\\`~$", *at) ||
-            (c == ':' && at[1] != ' ') || starts_direction(at))
+            (c == ':' && at[1] != ' ') || starts_direction(at) || ends_emphasis(at))
             g_string_append_printf(out, "#%u;", c);
         else
             g_string_append_unichar(out, c);
@@ -42,7 +49,7 @@ write_entity(const char *namespace, const char *name, GString *out)
 }
 
 /* An attribute's type and name cannot be quoted, so what Mermaid would not take becomes `_`.
- * Returns whether @text was written as it is. */
+ * Returns whether a reader will see @text as it is. */
 static gboolean
 write_word(const char *text, GString *out)
 {
@@ -58,7 +65,8 @@ write_word(const char *text, GString *out)
                          (c >= 0xC0 && c <= 0xFFFF && g_unichar_isalpha(c));
         g_string_append_unichar(out, taken ? c : '_');
     }
-    return g_str_equal(out->str + start, text);
+    gboolean emphasized = *text == '_' && g_str_has_suffix(text, "_");
+    return !emphasized && g_str_equal(out->str + start, text);
 }
 
 static gboolean

@@ -51,6 +51,9 @@ typedef struct {
     guint partitions; /* not 0: it is not the table's own, but that many partitions have it */
 } TrIndex;
 
+/* Both actions of a key, where the server does not tell them to this role. */
+#define TR_ACTION_UNKNOWN "unknown"
+
 typedef struct {
     const char *name; /* or NULL */
     const char *const *columns;

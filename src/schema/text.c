@@ -104,8 +104,12 @@ write_target(const TrForeignKey *key, GString *out)
 static void
 write_actions(const TrForeignKey *key, GString *out)
 {
-    write_phrase(out, " on delete ", key->on_delete);
-    write_phrase(out, " on update ", key->on_update);
+    if (g_strcmp0(key->on_delete, TR_ACTION_UNKNOWN) == 0) {
+        g_string_append(out, " with unknown actions");
+    } else {
+        write_phrase(out, " on delete ", key->on_delete);
+        write_phrase(out, " on update ", key->on_update);
+    }
     write_partitions(key->partitions, out);
 }
 

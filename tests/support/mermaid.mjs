@@ -1,16 +1,20 @@
-// The `mermaid` package as the judge of our diagrams. It needs a DOM even to parse.
-import { JSDOM } from 'jsdom';
+// The `mermaid` package as the judge of our diagrams.
+import mermaid from 'mermaid';
 
-globalThis.window ??= new JSDOM('').window;
-globalThis.document ??= globalThis.window.document;
-const { default: mermaid } = await import('mermaid');
+/** Throws unless `text` parses. */
+export const parseMermaid = (text) => mermaid.parse(text);
 
-/** Throws unless `text` parses. Gives Mermaid's own model of the diagram. */
-export async function parseMermaid(text) {
-  await mermaid.parse(text);
-  return (await mermaid.mermaidAPI.getDiagramFromText(text)).db;
+/** What a reader sees of an ER diagram once it is drawn: `tables` with their columns, and `lines`. */
+export async function drawErDiagram(text) {
+  const { JSDOM } = await import('jsdom');
+  const drawing = JSDOM.fragment((await mermaid.render('diagram', text)).svg);
+  const shown = (parent, selector) => parent.querySelector(selector)?.textContent;
+  const tables = [...drawing.querySelectorAll('.node')].map((node) => ({
+    name: shown(node, '.name'),
+    columns: [...node.querySelectorAll('[class^=row-rect]')].map((row) => ({
+      name: shown(row, '.attribute-name'),
+      comment: shown(row, '.attribute-comment'),
+    })),
+  }));
+  return { tables, lines: drawing.querySelectorAll('.relationshipLine').length };
 }
-
-/** The text that a reader sees for a label in that model, where `#35;` is held as a placeholder. */
-export const shownText = (label) =>
-  label.replace(/ﬂ°°(\d+)¶ß/g, (whole, code) => String.fromCodePoint(Number(code)));

@@ -97,6 +97,9 @@ test_compare(void)
     tr_table_add_index(found, &(TrIndex){"theirs", LIST("b desc")});
     g_autofree char *same = compare(diagram, database);
     g_assert_cmpstr(same, ==, "");
+    ((TrForeignKey *)found->keys->pdata[0])->on_delete = TR_ACTION_UNKNOWN;
+    g_autofree char *hidden = compare(diagram, database);
+    g_assert_cmpstr(hidden, ==, "");
 
     tr_table_add_column(drawn, &(TrColumn){"c", "TEXT", .nullable = TRUE});
     tr_table_add_column(found, &(TrColumn){"c", "int"});

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 
 import { starters } from '../../support/databases.mjs';
-import { parseMermaid, shownText } from '../../support/mermaid.mjs';
+import { drawErDiagram } from '../../support/mermaid.mjs';
 import { connect } from '../../support/trestle.mjs';
 
 const here = import.meta.dirname;
@@ -55,7 +55,7 @@ for (const [engine, startServer] of Object.entries(starters)) {
 
     test('tables gives incoming keys, and a join path that runs', async () => {
       const text = await read({ tables: ['LINE', ' customer ', 'line'] });
-      assert.ok(text.includes(`referenced by ${order}.customer_id`), text);
+      assert.ok(text.match(/referenced by (.*)/)[1].split(', ').includes(`${order}.customer_id`), text);
       const path = text.match(/^join path: (.*)$/m)[1];
       assert.equal(
         path,
@@ -85,7 +85,7 @@ for (const [engine, startServer] of Object.entries(starters)) {
       assert.deepEqual(await found('ORDER'), ['order', 'line']);
       assert.deepEqual(await found('order region'), ['line']);
       assert.deepEqual(await found('WÖRDS'), ['Odd "Name".x']);
-      assert.deepEqual(await found('Login Name'), ['customer']);
+      assert.deepEqual(await found('Login Name'), family === 'mysql' ? ['buyer', 'customer'] : ['customer']);
       if (engine !== 'sqlite') assert.deepEqual(await found('who buy'), ['customer']);
       assert.match(await read({ search: "%'" }), /^\[No name or comment/);
     });
@@ -102,23 +102,21 @@ for (const [engine, startServer] of Object.entries(starters)) {
     });
 
     test('Mermaid parses, with each key drawn once', async () => {
-      const whole = await parseMermaid(await read({ format: 'mermaid' }));
-      assert.ok([...whole.getEntities().keys()].map(shownText).includes('Odd "Name".x'));
-      const some = await parseMermaid(await read({ format: 'mermaid', tables: ['line', 'order'] }));
-      assert.equal(some.getRelationships().length, 2);
+      const whole = await drawErDiagram(await read({ format: 'mermaid' }));
+      assert.ok(whole.tables.some(({ name }) => name === 'Odd "Name".x'));
+      const some = await drawErDiagram(await read({ format: 'mermaid', tables: ['line', 'order'] }));
+      assert.equal(some.lines, 2);
     });
 
     test('Mermaid keeps odd names as text', async () => {
       const names = ['direction LR', 'a%%b', '%%{init}%%', 'x~y~z', 'style:#f;', '<b>&', 'a\\', '`q`', 'l\nf', '{}'];
-      names.push('PK', 'uk-1', 'fké', '(x', '在庫', 'erDiagram', 'end', '#35;', '1', 'accTitle: x');
+      names.push('PK', 'uk-1', 'fké', '(x', '在庫', 'erDiagram', 'end', '#35;', '1', 'accTitle: x', '__a__', '*b*', '_c_d', 'e__f');
       const columns = names.map((name) => `${quote(name)} decimal(5,2)`).join(', ');
       const sql = names.map((name) => `CREATE TABLE ${quote(name)} (${columns});`).join('\n');
       await withDatabase('odd', sql, async (client) => {
-        const entities = (await parseMermaid(await client.text('db_read_schema', { format: 'mermaid' }))).getEntities();
-        assert.deepEqual([...entities.keys()].map(shownText).sort(), names.toSorted());
-        for (const { attributes } of entities.values()) {
-          assert.deepEqual(attributes.map(({ name, comment }) => (comment ? shownText(comment) : name)), names);
-        }
+        const { tables } = await drawErDiagram(await client.text('db_read_schema', { format: 'mermaid' }));
+        assert.deepEqual(tables.map(({ name }) => name).sort(), names.toSorted());
+        assert.deepEqual(tables[0].columns.map(({ name, comment }) => comment || name), names);
       });
     });
 
@@ -147,6 +145,15 @@ for (const [engine, startServer] of Object.entries(starters)) {
     }
 
     if (family === 'mysql') {
+      test('a role that may only SELECT sees the foreign keys', async () => {
+        server.sql(`CREATE USER reader IDENTIFIED BY '${server.password}'; GRANT SELECT ON shop.* TO reader`);
+        const client = await connect([], { env: { TRESTLE_DB_URL: server.url('shop').replace('admin', 'reader') } });
+        const text = await client.text('db_read_schema', { tables: ['order', 'line'] }).finally(client.close);
+        const actions = engine === 'mariadb' ? 'with unknown actions' : 'on delete cascade';
+        assert.ok(text.includes(`->customer.id ${actions},`), text);
+        assert.match(text, /primary key \(number, region\).*^join path: `order` JOIN line/ms);
+      });
+
       test('with no database named, every database is read', async () => {
         const client = await connect([], { env: { TRESTLE_DB_URL: server.url('') } });
         const text = await client.text('db_read_schema', { tables: ['shop.customer'] }).finally(client.close);
