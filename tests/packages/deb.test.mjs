@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import { before, test } from 'node:test';
 
 import { startMysql } from '../support/databases.mjs';
+import { succeed, version } from '../support/packaging.mjs';
 import { makeFolder, root } from '../support/system.mjs';
-import { assertFrench, buildPackage, needPackages, parseEntry, query, succeed, version } from './support.mjs';
+import { assertFrench, buildPackage, needPackages, parseEntry, query } from './support.mjs';
 
 const system = makeFolder('debian');
 const helper = `${root}/tests/packages/debian-root.sh`;

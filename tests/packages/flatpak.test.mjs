@@ -7,9 +7,10 @@ import { before, test } from 'node:test';
 
 import { startPostgres } from '../support/databases.mjs';
 import { startKeyring } from '../support/keyring.mjs';
+import { succeed } from '../support/packaging.mjs';
 import { cache, makeFolder, root } from '../support/system.mjs';
 import { request } from '../support/trestle.mjs';
-import { assertFrench, buildPackage, parseEntry, query, succeed } from './support.mjs';
+import { assertFrench, buildPackage, parseEntry, query } from './support.mjs';
 
 const id = 'org.trestle.Trestle';
 const home = makeFolder('home');

@@ -1,23 +1,13 @@
 // What the tests of the packages share. They need root, for chroot and for private mounts.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { makeFolder, root } from '../support/system.mjs';
+import { succeed } from '../support/packaging.mjs';
+import { makeFolder } from '../support/system.mjs';
 import { connectCommand, run } from '../support/trestle.mjs';
 
 assert.equal(process.getuid(), 0, 'Run `./dev test packages` as root.');
-
-export const version = fs.readFileSync(`${root}/meson.build`, 'utf8').match(/^ {2}version: '(.*)'/m)[1];
-
-/** Returns what a command printed, and fails unless it ends with `status`. */
-export function succeed([command, ...args], { status = 0, ...options } = {}) {
-  const result = spawnSync(command, args, { cwd: root, encoding: 'utf8', maxBuffer: 2 ** 28, ...options });
-  const printed = `${result.stdout}${result.stderr}`.slice(-6000);
-  assert.equal(result.status, status, `${command} ${args.join(' ')}\n${result.error ?? printed}`);
-  return result.stdout;
-}
 
 export const needPackages = (...names) =>
   succeed(['bash', '-c', '. tests/support/setup.sh && need_packages "$@"', 'bash', ...names]);
