@@ -31,6 +31,16 @@ export function startWine() {
     run: (command, options) => succeed(['wine', ...command], { ...options, env: { ...env, ...options?.env } }),
     /** Where a path on C: is on this machine. */
     path: (windowsPath) => `${env.WINEPREFIX}/drive_c${windowsPath.slice(2).replaceAll('\\', '/')}`,
+    /** What Windows calls a path of this machine. */
+    outside: (file) => `Z:${file.replaceAll('/', '\\')}`,
+    /** Adds an X509Certificate to the user's root store, as the registry keeps it. */
+    trust(certificate) {
+      const property = (id, data) => Buffer.concat([Buffer.from(new Uint32Array([id, 1, data.length]).buffer), data]);
+      const hash = certificate.fingerprint.replaceAll(':', '');
+      const blob = Buffer.concat([property(3, Buffer.from(hash, 'hex')), property(32, certificate.raw)]);
+      const key = `HKCU\\Software\\Microsoft\\SystemCertificates\\Root\\Certificates\\${hash}`;
+      this.run(['reg', 'add', key, '/v', 'Blob', '/t', 'REG_BINARY', '/d', blob.toString('hex')]);
+    },
     stop: () => spawnSync('wineserver', ['--kill'], { env }),
   };
 }

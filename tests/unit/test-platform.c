@@ -250,6 +250,13 @@ test_root_certificates(void)
     g_assert_nonnull(strstr(pem, "-----END CERTIFICATE-----\n-----BEGIN CERTIFICATE-----\n"));
 }
 
+/* It is a module that GIO loads at run time, so a package could lack it and still start. */
+static void
+test_https_module(void)
+{
+    g_assert_true(g_tls_backend_supports_tls(g_tls_backend_get_default()));
+}
+
 int
 main(int argc, char **argv)
 {
@@ -275,5 +282,6 @@ main(int argc, char **argv)
     g_test_add_func("/platform/child/streams", test_child_streams);
     g_test_add_func("/platform/child/missing", test_missing_program);
     g_test_add_func("/platform/root-certificates", test_root_certificates);
+    g_test_add_func("/platform/https-module", test_https_module);
     return g_test_run();
 }
