@@ -86,7 +86,7 @@ for (const [shell, script] of Object.entries(shells)) {
     const lines = Object.keys(offers);
     const quiet = shell === 'fish' ? ['--no-config'] : [];
     const answers = succeed([shell, ...quiet, '-c', script, shell, ...lines], { env }).split('\n');
-    const offered = lines.map((line, index) => [line, sorted(answers[index].split(' ').filter(Boolean))]);
-    assert.deepEqual(offered, lines.map((line) => [line, sorted(offers[line])]));
+    for (const [index, line] of lines.entries())
+      assert.deepEqual([line, ...sorted(answers[index].split(' ').filter(Boolean))], [line, ...sorted(offers[line])]);
   });
 }
