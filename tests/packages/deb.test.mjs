@@ -1,22 +1,19 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { before, test } from 'node:test';
+import { test } from 'node:test';
 
-import { startMysql } from '../support/databases.mjs';
+import { startMysql, startPostgres } from '../support/databases.mjs';
 import { succeed, version } from '../support/packaging.mjs';
-import { makeFolder, root } from '../support/system.mjs';
+import { makeCertificate, makeFolder, root } from '../support/system.mjs';
 import { assertFrench, buildPackage, needPackages, parseEntry, query } from './support.mjs';
 
 const system = makeFolder('debian');
 const helper = `${root}/tests/packages/debian-root.sh`;
 const inside = (...command) => [helper, 'run', system, ...command];
-let deb;
 
-before(() => {
-  needPackages('lintian');
-  deb = buildPackage(['debian/package.sh']);
-  succeed([helper, 'install', system, deb]);
-});
+needPackages('lintian');
+const deb = buildPackage(['./dev', 'package', 'deb']);
+succeed([helper, 'install', system, deb]);
 
 test('lintian has no error or warning', () => {
   assert.equal(succeed(['lintian', '--fail-on', 'error,warning', deb]), '');
@@ -41,12 +38,17 @@ test('an ordinary user passes the smoke test, which runs the demo', () => {
   succeed(['tests/packages/smoke.sh', ...inside('trestle')]);
 });
 
-test('the printed entry answers a client, from MySQL 8', async () => {
+test("the printed entry answers from PostgreSQL and MySQL 8, verified against the system's roots", async () => {
   const entry = parseEntry(succeed(inside('trestle', 'config', 'generic')));
   assert.equal(entry.command, '/usr/bin/trestle');
-  const mysql = await startMysql();
-  const command = inside(`TRESTLE_DB_URL=${mysql.url()}`, entry.command, ...entry.args);
-  assert.deepEqual(await query(command, {}, 'default', 'SELECT 6 * 7'), [[42]]);
+  const tls = makeCertificate();
+  const servers = [await startPostgres({ tls }), await startMysql({ tls })];
+  const ask = (server) =>
+    query(inside(`TRESTLE_DB_URL=${server.url()}?sslmode=verify-full`, entry.command, ...entry.args), {}, 'default', 'SELECT 6 * 7');
+  for (const server of servers) await assert.rejects(ask(server), /certificate/);
+  fs.copyFileSync(tls.ca, `${system}/usr/local/share/ca-certificates/test.crt`);
+  succeed(['chroot', system, 'update-ca-certificates']);
+  for (const server of servers) assert.deepEqual(await ask(server), [[42]]);
 });
 
 test('it speaks French', () => assertFrench(inside('env', 'LANGUAGE=fr', 'LANG=C.UTF-8', 'trestle')));

@@ -3,12 +3,13 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import { before, test } from 'node:test';
+import { test } from 'node:test';
 
 import { startPostgres } from '../support/databases.mjs';
 import { startKeyring } from '../support/keyring.mjs';
 import { succeed } from '../support/packaging.mjs';
-import { cache, makeFolder, root } from '../support/system.mjs';
+import { signIn } from '../support/settings.mjs';
+import { cache, makeFolder, root, startProcess, waitFor } from '../support/system.mjs';
 import { request } from '../support/trestle.mjs';
 import { assertFrench, buildPackage, parseEntry, query } from './support.mjs';
 
@@ -16,7 +17,7 @@ const id = 'org.trestle.Trestle';
 const home = makeFolder('home');
 const stripped = { HOME: home, PATH: '/usr/bin:/usr/sbin' };
 const desktop = { ...stripped, DBUS_SESSION_BUS_ADDRESS: 'unix:path=/run/user/0/bus' };
-let keyring;
+const keyring = await startKeyring();
 
 /** Runs a command with a private /run, where the test's keyring is on the user's usual bus. */
 function inSession(...command) {
@@ -31,7 +32,7 @@ function launchByEntry(...source) {
   return [inSession(entry.command, ...entry.args), { ...stripped, ...entry.env }];
 }
 
-before(async () => {
+function buildAndInstall() {
   const manifest = JSON.parse(fs.readFileSync(`${root}/flatpak/${id}.json`, 'utf8'));
   const standIn = { runtime: 'org.example.StandIn', sdk: 'org.example.StandIn', 'runtime-version': '1' };
   const changes = { ...standIn, 'appstream-compose': false, modules: manifest.modules.slice(-1) };
@@ -41,8 +42,8 @@ before(async () => {
   succeed(['tests/packages/flatpak-runtime.sh'], { env });
   const bundle = buildPackage(['flatpak/package.sh', `${home}/manifest.json`], env);
   succeed(['flatpak', 'install', '--user', '--noninteractive', '--bundle', bundle], { env });
-  keyring = await startKeyring();
-});
+}
+buildAndInstall();
 
 test('it asks for the network, the home folder and the keyring, and nothing else', () => {
   const permissions = succeed(['flatpak', 'info', '--show-permissions', id], { env: stripped });
@@ -89,6 +90,17 @@ test("it finds the host's workspace and client files, also where XDG variables m
   const entry = JSON.parse(fs.readFileSync(`${home}/moved/Code/User/mcp.json`, 'utf8')).servers.trestle;
   assert.equal(entry.command, '/usr/bin/flatpak');
   assert.equal(entry.env.XDG_CONFIG_HOME, `${home}/moved`);
+});
+
+test('a second start of the settings finds the first, in another sandbox', async () => {
+  const [command, ...args] = inSession('flatpak', 'run', '--die-with-parent', id, 'settings', '--no-browser');
+  const first = startProcess(command, args, { env: desktop });
+  const { origin } = new URL(await waitFor(() => first.output().match(/http:\S+(?=\n)/)[0], 'the address'));
+  const address = trestle(['settings', '--no-browser'], { timeout: 60_000 }).trim();
+  assert.equal(new URL(address).origin, origin);
+  const api = await signIn(address);
+  assert.match(JSON.stringify(await api('connections/list')), /"shop"/);
+  await first.stop();
 });
 
 test('it speaks French', () => {
