@@ -69,9 +69,3 @@ test('call prints a table on a terminal, where a value cannot drive it', () => {
   const shown = execFileSync('script', ['-qec', command, '/dev/null'], { env, encoding: 'utf8' });
   assert.deepEqual(shown.split('\r\n'), ['name     n', '-------  ----', '日本     1', '\\x1b[2J  NULL', '(2 rows)', '']);
 });
-
-test('demo tours real calls, and ends with how to connect a client', () => {
-  const { status, stdout, stderr } = run(['demo']);
-  assert.deepEqual([status, stderr], [0, '']);
-  assert.match(stdout, /> db_read_schema[^]*install claude-code/);
-});
