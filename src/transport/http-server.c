@@ -166,6 +166,9 @@ take_request(void *data, struct MHD_Connection *connection, const char *path, co
     TrHttpTransfer *transfer = *slot;
     if (transfer == NULL) {
         *slot = transfer = begin_transfer(server, connection, method, path);
+        /* Too late for this server. With no reply at all, a proxy can try another. */
+        if (g_cancellable_is_cancelled(transfer->request.gone))
+            return MHD_NO;
         return take_head(server, transfer);
     }
     if (*count > 0) {
@@ -265,6 +268,7 @@ tr_http_server_drain(TrHttpServer *server, guint seconds)
     while (server->transfers.length > 0 &&
            g_cond_wait_until(&server->changed, &server->lock, deadline))
         ;
+    server->stopping = TRUE;
 }
 
 void
@@ -273,7 +277,6 @@ tr_http_server_free(TrHttpServer *server)
     if (server->daemon != NULL) {
         tr_http_server_drain(server, 0);
         g_mutex_lock(&server->lock);
-        server->stopping = TRUE;
         for (GList *link = server->transfers.head; link != NULL; link = link->next)
             tr_cancel_soon(((TrHttpRequest *)link->data)->gone);
         g_cond_broadcast(&server->changed);

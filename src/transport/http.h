@@ -38,7 +38,8 @@ typedef struct TrHttpServer TrHttpServer;
 TrHttpServer *tr_http_server_new(const char *address, guint16 port, const TrHttpService *service,
                                  gpointer data, GError **error);
 guint16 tr_http_server_port(const TrHttpServer *server);
-/* Stops listening, and waits up to @seconds for the requests that have begun. */
+/* Stops listening, and waits up to @seconds for the requests that have begun. After that, a request
+ * on a kept connection only closes it. */
 void tr_http_server_drain(TrHttpServer *server, guint seconds);
 /* Cancels `gone` on running requests, and waits for their handlers. */
 void tr_http_server_free(TrHttpServer *server);
