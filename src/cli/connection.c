@@ -297,11 +297,9 @@ tr_command_connection(char ***args, GError **error)
         char **words = *args;
         if (g_strcmp0(words[1], actions[i].name) != 0)
             continue;
-        /* The two words become the command's name, which its --help shows. */
-        char *name = g_strjoin(" ", words[0], words[1], NULL);
-        g_free(words[0]);
+        g_autofree char *name = g_strjoin(" ", g_get_prgname(), words[1], NULL);
+        g_set_prgname(name); /* for --help */
         g_free(words[1]);
-        words[0] = name;
         memmove(words + 1, words + 2, (g_strv_length(words + 2) + 1) * sizeof *words);
         return actions[i].run(args, error);
     }

@@ -54,6 +54,13 @@ export async function startKeyring() {
     await waitFor(() => call(service, login, 'org.freedesktop.DBus.Properties.Get', 'org.freedesktop.Secret.Collection', 'Locked'), 'the keyring');
   }
 
+  function items() {
+    const listing = run('sh', '-c', 'secret-tool search --all application trestle 2>&1');
+    const field = (name) => [...listing.matchAll(new RegExp(`^${name} = (.*)$`, 'gm'))].map((match) => match[1]);
+    const [ids, labels, secrets] = ['attribute.item', 'label', 'secret'].map(field);
+    return ids.map((item, index) => ({ item, label: labels[index], secret: secrets[index] }));
+  }
+
   await restart();
   return {
     env: bus.env,
@@ -64,12 +71,7 @@ export async function startKeyring() {
     lock: () => call(service, '/org/freedesktop/secrets', 'org.freedesktop.Secret.Service.Lock', `[objectpath '${login}']`),
     freeze: () => process.kill(daemon.pid, 'SIGSTOP'),
     thaw: () => process.kill(daemon.pid, 'SIGCONT'),
-    forget: () => run('secret-tool', 'clear', 'application', 'trestle'),
-    items() {
-      const listing = run('sh', '-c', 'secret-tool search --all application trestle 2>&1');
-      const field = (name) => [...listing.matchAll(new RegExp(`^${name} = (.*)$`, 'gm'))].map((match) => match[1]);
-      const [items, labels, secrets] = ['attribute.item', 'label', 'secret'].map(field);
-      return items.map((item, index) => ({ item, label: labels[index], secret: secrets[index] }));
-    },
+    forget: () => items().length > 0 && run('secret-tool', 'clear', 'application', 'trestle'),
+    items,
   };
 }

@@ -1,5 +1,6 @@
 // A tab for each AI client: its entry, its add command, its status, and installing it.
 import { api } from './api.js';
+import { usableConnections } from './connections.js';
 import { badge, box, button, codeBlock, fill, h, heading, notice, outcome, rescueFocus } from './dom.js';
 import { Form, options } from './form.js';
 import { _ } from './i18n.js';
@@ -83,7 +84,7 @@ function sourceForm(connections) {
   function read(connection = form.control('connection').value) {
     const source = form.control('source').value;
     const writes = source === 'workbench';
-    const names = connections.filter(({ engine }) => engine && (!writes || engine === 'postgresql')).map(({ name }) => name);
+    const names = connections.filter(({ engine }) => !writes || engine === 'postgresql').map(({ name }) => name);
     fill(form.control('connection'), options(names.map((name) => [name, name])));
     if (names.includes(connection)) form.set({ connection });
     form.show({ connection: writes || source === 'connection', file: source === 'file' });
@@ -97,17 +98,14 @@ function sourceForm(connections) {
 
 /** @type {import('./app.js').View} */
 export async function clientsView(visit) {
-  const [listing, saved] = await Promise.all([
-    api('clients/list', {}, visit),
-    api('connections/list', {}, visit).catch(() => ({ connections: [] })),
-  ]);
+  const [listing, connections] = await Promise.all([api('clients/list', {}, visit), usableConnections(visit)]);
   /** @type {Client[]} */
   const clients = listing.clients;
   clients.sort((a, b) => Number(b.found) - Number(a.found));
   let client = clients[0];
   let latest = 0;
 
-  const choice = sourceForm(saved.connections);
+  const choice = sourceForm(connections);
   const result = outcome();
   const title = box('row spread');
   const body = box('stack');

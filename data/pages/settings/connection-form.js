@@ -82,6 +82,7 @@ export async function editConnection(old) {
   const content = [layOut(form), result.element];
   // The server never sends a password back, so a URL that holds one goes to it again on saving.
   let urlWithPassword = '';
+  const closing = new AbortController();
   let reading = Promise.resolve(true);
 
   async function readUrl() {
@@ -120,7 +121,7 @@ export async function editConnection(old) {
   /** @param {object} request */
   async function test(request) {
     result.say(_('Connecting…'));
-    const { works, message } = await api('connections/test', request).finally(() => result.say(''));
+    const { works, message } = await api('connections/test', request, closing).finally(() => result.say(''));
     result.say(message, works ? 'good' : 'bad');
   }
 
@@ -143,5 +144,6 @@ export async function editConnection(old) {
     extra: button(_('Test'), () => submit(test)),
     action: () => submit((request) => api('connections/save', request)),
   });
+  closing.abort();
   return saved ? form.control('name').value.trim() : '';
 }

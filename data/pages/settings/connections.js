@@ -11,6 +11,17 @@ import { _ } from './i18n.js';
 
 const MOST_WITHOUT_FILTER = 8;
 
+/**
+ * For the other views, which go on working when the connections file has a fault.
+ * @param {import('./app.js').Visit} visit
+ * @returns {Promise<Connection[]>}
+ */
+export async function usableConnections(visit) {
+  /** @type {{connections: Connection[]}} */
+  const { connections } = await api('connections/list', {}, visit).catch(() => ({ connections: [] }));
+  return connections.filter(({ problem }) => !problem);
+}
+
 /** @param {Connection} connection */
 function describePassword(connection) {
   if (connection.keychain) return _('Password in the keychain');
@@ -21,13 +32,14 @@ function describePassword(connection) {
 /**
  * @param {Connection} connection
  * @param {{edit: (connection: Connection) => unknown, remove: (name: string) => unknown}} actions
+ * @param {import('./app.js').Visit} visit
  */
-function connectionRow(connection, { edit, remove }) {
+function connectionRow(connection, { edit, remove }, visit) {
   const { name, url, engine, problem } = connection;
   const result = outcome();
   function test() {
     result.say(_('Connecting…'));
-    return api('connections/test', { name }).then(
+    return api('connections/test', { name }, visit).then(
       ({ works, message }) => result.say(message, works ? 'good' : 'bad'),
       result.fail,
     );
@@ -97,7 +109,7 @@ export async function connectionsView(visit) {
       fill(content, box('card empty', h('h2', {}, _('No connection yet')), h('p', { class: 'muted' }, text)));
       return;
     }
-    const rows = connections.map((connection) => connectionRow(connection, { edit, remove }));
+    const rows = connections.map((connection) => connectionRow(connection, { edit, remove }, visit));
     const list = h('ul', { class: 'card list' });
     const showMatches = () => {
       const wanted = filter.hidden ? '' : filter.value.trim().toLowerCase();

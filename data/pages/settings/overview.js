@@ -7,6 +7,8 @@ import { changeEntry, sources } from './install.js';
 /** @typedef {import('./install.js').Client} Client */
 /** @typedef {{verdict: string, title: string, message: string, remedy?: string, sql?: string}} Finding */
 
+const MOST_UNFOLDED = 6;
+
 /** @type {Record<string, [label: string, tone: import('./dom.js').Tone]>} */
 const verdicts = {
   pending: [_('Checking…'), ''],
@@ -38,13 +40,35 @@ function findingRow({ verdict, title, message, remedy, sql }) {
 }
 
 /**
+ * Worst first, and past a few rows the rest is folded away, so that one fault among hundreds of
+ * connections is seen.
+ * @param {Finding[]} findings of one check
+ */
+function findingRows(findings) {
+  if (findings.length <= MOST_UNFOLDED + 1) return findings.map(findingRow);
+  const order = Object.keys(verdicts);
+  const sorted = [...findings].sort((a, b) => order.indexOf(b.verdict) - order.indexOf(a.verdict));
+  const rest = sorted.splice(MOST_UNFOLDED);
+  const more = h('li');
+  function unfold() {
+    const rows = rest.map(findingRow);
+    more.replaceWith(...rows);
+    rows[0].tabIndex = -1;
+    rows[0].focus();
+  }
+  fill(more, button(_('Show %s more', rest.length), unfold, { class: 'small' }));
+  return [...sorted.map(findingRow), more];
+}
+
+/**
  * Each check fills in its own rows when it ends, so a database that hangs delays nothing else.
  * @param {HTMLElement} list
- * @param {import('./app.js').Visit} visit
+ * @param {string[]} checks
+ * @param {AbortSignal} signal
  */
-function runChecks(list, { checks, signal }) {
+function runChecks(list, checks, signal) {
   fill(list);
-  const runs = checks.map(async (check) => {
+  checks.forEach(async (check) => {
     const title = checkTitles[check] ?? check;
     const pending = list.appendChild(findingRow({ verdict: 'pending', title, message: '' }));
     /** @type {Finding[]} */
@@ -52,9 +76,8 @@ function runChecks(list, { checks, signal }) {
       (answer) => answer.findings,
       (error) => [{ verdict: 'fault', title, message: messageOf(error) }],
     );
-    pending.replaceWith(...findings.map(findingRow));
+    pending.replaceWith(...findingRows(findings));
   });
-  return Promise.all(runs);
 }
 
 /**
@@ -92,6 +115,14 @@ export async function overviewView(visit) {
   const list = h('ul', { class: 'card list' });
   const step = h('div');
 
+  // A browser opens six connections to a server at most, so checks that hang must not pile up.
+  let checking = new AbortController();
+  function check() {
+    checking.abort();
+    checking = new AbortController();
+    runChecks(list, visit.checks, AbortSignal.any([visit.signal, checking.signal]));
+  }
+
   async function refresh() {
     const listing = await api('clients/list', {}, visit);
     const card = nextStep(listing, (client, kind) =>
@@ -104,11 +135,11 @@ export async function overviewView(visit) {
     );
     step.hidden = !card;
     fill(step, card);
-    runChecks(list, visit);
+    check();
   }
 
   await refresh();
-  const again = button(_('Check again'), () => runChecks(list, visit), { class: 'small' });
+  const again = button(_('Check again'), check, { class: 'small' });
   return [
     heading(_('Overview'), _('Trestle gives AI clients your workspace and your databases.')),
     result.element,

@@ -1,5 +1,6 @@
 // The managed workbench server, and its entries in a project's files.
 import { api } from './api.js';
+import { usableConnections } from './connections.js';
 import { badge, box, button, fill, h, heading, notice, outcome } from './dom.js';
 import { Form } from './form.js';
 import { _ } from './i18n.js';
@@ -57,9 +58,7 @@ function projectForm(names) {
 
 /** @type {import('./app.js').View} */
 export async function workbenchView(visit) {
-  const [state, saved] = await Promise.all([api('state', {}, visit), api('connections/list', {}, visit)]);
-  /** @type {import('./connections.js').Connection[]} */
-  const connections = saved.connections;
+  const [state, connections] = await Promise.all([api('state', {}, visit), usableConnections(visit)]);
   const names = connections.filter(({ engine }) => engine === 'postgresql').map(({ name }) => name);
   const { form, element: fields } = projectForm(names);
   const [serverResult, installResult] = [outcome(), outcome()];
@@ -80,7 +79,7 @@ export async function workbenchView(visit) {
     alive = server.folder !== null;
     fill(mark, badge(...states[server.state]));
     facts.hidden = !server.url && !server.failure;
-    fill(facts, server.failure ? notice(server.failure, 'bad') : serverFacts(server));
+    fill(facts, server.failure ? notice(server.failure, 'bad') : server.url && serverFacts(server));
     toggle.textContent = alive ? _('Stop server') : _('Start server');
     toggle.className = alive ? '' : 'primary';
     for (const name of ['folder', 'connection', 'port']) form.control(name).disabled = alive;

@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 
-import { password, startMariadb, startPostgres, startSqlite } from '../../support/databases.mjs';
+import { password, startMariadb, startPostgres } from '../../support/databases.mjs';
 import { freePort } from '../../support/system.mjs';
 import { makeHome, run } from '../../support/trestle.mjs';
+import { makeWorkspace, users } from '../../support/workspace.mjs';
 
 const [postgres, mariadb] = await Promise.all([startPostgres(), startMariadb()]);
 
@@ -34,17 +35,27 @@ test('a launcher that ends at once is a fault, with what it said', () => {
 });
 
 test('a workspace that is missing, has no user, or has several', () => {
-  const sqlite = startSqlite();
-  const check = (env) => examine(['--workspace', sqlite.file('app')], { env }).summary('workspace');
-  assert.match(check(), /^fault: .*app\.db/);
-  sqlite.create('app', 'tests/fixtures/erdbpro-sqlite.sql');
-  // The fixture's saved databases are on no server of this test.
-  sqlite.sql('DELETE FROM db_catalogs; DELETE FROM db_accounts', 'app');
-  assert.match(check({ ERDBPRO_MCP_USER_ID: '1' }), /^ok: /);
-  sqlite.sql("UPDATE users SET email = id || '@example.com'", 'app');
+  const workspace = makeWorkspace();
+  workspace.sql('DELETE FROM db_catalogs; DELETE FROM db_accounts');
+  const check = (env) => examine(workspace.source, { env }).summary('workspace');
+  assert.match(check(), /^ok: .*admin@local.dev/);
+  workspace.sql("UPDATE users SET email = id || '@example.com'");
   assert.match(check(), /^fault: .*ERDBPRO_MCP_USER_ID/);
-  sqlite.sql('DELETE FROM users', 'app');
+  assert.match(check({ ERDBPRO_MCP_USER_ID: users[1] }), /^ok: /);
+  workspace.sql('DELETE FROM users');
   assert.match(check(), /^fault: .*ERD Builder Pro/);
+  fs.rmSync(workspace.file);
+  assert.match(check(), /^fault: .*data\.db/);
+});
+
+test('a database saved in the app is tried with the app’s account', () => {
+  const workspace = makeWorkspace({ app: 'desktop' });
+  workspace.sql('DELETE FROM db_catalogs WHERE id > 1; DELETE FROM db_accounts WHERE id > 1');
+  workspace.useServer(1, postgres);
+  const check = () => examine([], { home: workspace.home }).summary('connections');
+  assert.match(check(), /^fault: .*"shop" does not exist[^]*DB Client panel/);
+  postgres.create('shop');
+  assert.match(check(), /^ok: Connected to PostgreSQL/);
 });
 
 test('a client entry whose program is gone', () => {

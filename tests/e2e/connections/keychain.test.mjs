@@ -4,9 +4,12 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
 
+import { parse } from 'smol-toml';
+
 import { password, startPostgres } from '../../support/databases.mjs';
 import { startKeyring } from '../../support/keyring.mjs';
-import { connect, makeHome, program, run } from '../../support/trestle.mjs';
+import { writeConnections } from '../../support/settings.mjs';
+import { connect, connectCommand, makeHome, program, run } from '../../support/trestle.mjs';
 
 const [postgres, keyring] = await Promise.all([startPostgres(), startKeyring()]);
 const home = makeHome();
@@ -45,6 +48,23 @@ test('stored: under the few variables that Codex passes, the bus is found in /ru
   const env = { HOME: home.path, PATH: process.env.PATH, LANG: 'C.UTF-8', USER: 'me', LOGNAME: 'me', SHELL: '/bin/sh', TERM: 'dumb' };
   const { stdout, stderr } = spawnSync('unshare', [...namespace, program, ...call], { env, encoding: 'utf8' });
   assert.match(stdout, /42/, stderr);
+});
+
+test('stored: the entry for Codex forwards what leads to the bus', async () => {
+  const { command, args, env_vars: forwarded } = parse(run(['config', 'codex'], withBus).stdout).mcp_servers.trestle;
+  const passed = Object.entries({ ...home.env, ...keyring.env }).filter(([name]) => name === 'HOME' || forwarded.includes(name));
+  const mcp = await connectCommand({ command, args, env: Object.fromEntries(passed) });
+  assert.deepEqual((await mcp.json(...query)).rows, [[1]]);
+  await mcp.close();
+});
+
+test('stored: many connections read it at once', () => {
+  const crowded = makeHome();
+  const section = fs.readFileSync(`${home.path}/.config/trestle/connections.ini`, 'utf8').split('[shop]')[1];
+  writeConnections(crowded, Array.from({ length: 32 }, (unused, i) => `[c${i}]${section}`).join(''));
+  const { stdout, stderr } = run(['connection', 'test'], { home: crowded, env: keyring.env });
+  assert.equal(stderr, '');
+  assert.equal(stdout.match(/Connected/g).length, 32);
 });
 
 test('locked', async () => {

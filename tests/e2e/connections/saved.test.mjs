@@ -10,7 +10,8 @@ import { makeCertificate, waitFor } from '../../support/system.mjs';
 import { connect, makeHome, program, run, start } from '../../support/trestle.mjs';
 
 const tls = makeCertificate();
-const [postgres, mariadb, keyring] = await Promise.all([startPostgres({ tls }), startMariadb(), startKeyring()]);
+const settings = { listen_addresses: '127.0.0.1,::1' };
+const [postgres, mariadb, keyring] = await Promise.all([startPostgres({ tls, settings }), startMariadb(), startKeyring()]);
 const sqlite = startSqlite();
 const awkward = 'a@b:/#?%c';
 postgres.sql(`CREATE ROLE odd LOGIN PASSWORD '${awkward}'`);
@@ -80,16 +81,30 @@ test('on a terminal the password is asked for, without echo', async () => {
   ok('test', 'shop');
 });
 
-test('TLS files, sockets and SQLite paths', () => {
+test('TLS files, sockets, IPv6 and SQLite paths', () => {
   const { expect, ok } = person();
   ok('add', 'trusted', postgres.url(), '--sslrootcert', tls.ca);
   ok('add', 'stranger', postgres.url(), '--sslmode', 'verify-full');
   ok('add', 'pg-socket', `postgres://postgres:${password}@:${postgres.port}/postgres?host=${postgres.socket}`);
   ok('add', 'my-socket', `mysql://admin:${password}@localhost/mysql?socket=${mariadb.socket}`);
+  ok('add', 'six', postgres.url().replace('127.0.0.1', '[::1]'));
+  assert.match(ok('test', 'six'), /Connected/);
   sqlite.create('a b');
   expect(0, ['add', 'file', 'sqlite://a b.db'], { cwd: sqlite.folder });
   assert.match(ok('test', 'trusted', 'pg-socket', 'my-socket', 'file'), /with TLS.\n(.*without TLS.\n){2}.*SQLite/);
   assert.match(expect(1, ['test', 'stranger']), /certificate/);
+});
+
+test('--allow and --timeout reach the queries', () => {
+  const { ok, home } = person();
+  const ask = (sql) => run(['call', 'db_query_read_only', `sql=${sql}`], { home });
+  postgres.sql("CREATE FUNCTION answer() RETURNS int LANGUAGE plpgsql AS 'DECLARE n int; BEGIN EXECUTE ''SELECT 42'' INTO n; RETURN n; END'");
+  ok('add', 'shop', postgres.url());
+  assert.match(ask('SELECT answer()').stderr, /--allow/);
+  ok('add', 'shop', postgres.url(), '--replace', '--allow', 'answer');
+  assert.match(ask('SELECT answer()').stdout, /\[\[42/);
+  ok('add', 'shop', postgres.url(), '--replace', '--timeout', '0.5');
+  assert.match(ask('SELECT count(*) FROM (SELECT generate_series(1, 1e11)) s').stderr, /time limit|timeout/);
 });
 
 test('--replace keeps the password for the same server only, and leaves no old item', () => {

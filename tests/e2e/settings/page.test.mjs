@@ -122,13 +122,13 @@ test('an edit keeps the password, a name stays text, and a connection can be rem
 
 test('a client’s entry is updated, removed and copied', async () => {
   await visit('AI clients');
-  await sees('Installed');
+  await sees('installed');
   assert.match(await page.getByRole('tab').first().textContent(), /^Cursor/);
   await field('What it can reach').selectOption('One connection');
   await operate(button('Update…'));
   await sees(/^-.*--demo/);
   await operate(button('Update', dialog));
-  await sees('Installed');
+  await sees('installed');
   assert.deepEqual(readJson(`${home.path}/.cursor/mcp.json`).mcpServers.trestle.args, ['mcp', '--connection', 'shop']);
   await operate(button('Remove…'));
   await operate(button('Remove', dialog));
@@ -186,7 +186,9 @@ test('the server starts, answers through .mcp.json, and moves to another port', 
 });
 
 test('a server that dies, a port in use, and a tracked file', async () => {
-  process.kill(Number(await fact('PID')), 'SIGKILL');
+  const pid = Number(await fact('PID'));
+  assert.ok(pid > 1); // 0 would name this test's own process group
+  process.kill(pid, 'SIGKILL');
   await sees('Failed');
   await sees(/ended by signal 9/);
 
