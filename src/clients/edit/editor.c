@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 struct TrEditor {
     const TrClient *client;
     GStrv focus;
@@ -84,6 +86,26 @@ check_encoding(TrEditor *editor, GError **error)
                    _("This is not UTF-8 text. Save the file as UTF-8."), error);
 }
 
+/* Text that was copied from a page breaks a file in ways that the eye misses. */
+static void
+name_hidden_cause(const TrEditor *editor, TrFault *fault)
+{
+    const GString *text = editor->text;
+    const char *here = text->str + fault->at;
+    if (editor->client->format == TR_FORMAT_YAML) {
+        /* There a no-break space is text, and the parser stumbles only on the next line. */
+        gsize above = tr_lines_before_ending(text, tr_lines_start(text, fault->at));
+        const char *from = text->str + tr_lines_start(text, above);
+        const char *colon = g_strstr_len(from, here - from, ":" NO_BREAK_SPACE);
+        here = colon != NULL ? colon + 1 : here;
+    }
+    if (g_str_has_prefix(here, NO_BREAK_SPACE))
+        *fault = (TrFault){(gsize)(here - text->str),
+                           _("This is a no-break space. Type a plain space instead.")};
+    else if (g_str_has_prefix(here, "```"))
+        fault->reason = _("This line is a Markdown fence. Remove it, and the one at the end.");
+}
+
 TrEditor *
 tr_editor_new(const TrClient *client, const char *const *focus, const char *name, GString *text,
               GError **error)
@@ -99,6 +121,7 @@ tr_editor_new(const TrClient *client, const char *const *focus, const char *name
     TrFault fault = {0};
     editor->root = parse(editor, &fault);
     if (editor->root == NULL) {
+        name_hidden_cause(editor, &fault);
         fail_at(editor, fault.at, fault.reason, error);
         return NULL;
     }

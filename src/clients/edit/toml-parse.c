@@ -29,6 +29,8 @@ typedef struct {
 static gboolean
 fail_at(Parser *parser, gsize at, const char *reason)
 {
+    if (parser->text[at] == '\r' && parser->text[at + 1] != '\n')
+        reason = _("A line of TOML cannot end in CR alone. Save the file with LF or CRLF.");
     *parser->fault = (TrFault){at, reason};
     return FALSE;
 }
@@ -347,8 +349,10 @@ tr_toml_parse(const GString *text, const TrParseOptions *options, TrFault *fault
         if (!(is_header ? read_header(&parser, &section) : read_statement(&parser, section)))
             return NULL;
         skip_to_line_end(&parser);
-        if (parser.at < text->len && !take_line_end(&parser))
-            return tr_fault(fault, parser.at, _("The end of the line was expected here."));
+        if (parser.at < text->len && !take_line_end(&parser)) {
+            fail(&parser, _("The end of the line was expected here."));
+            return NULL;
+        }
     }
     return g_steal_pointer(&root);
 }
