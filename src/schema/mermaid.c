@@ -17,11 +17,15 @@ starts_direction(const char *at)
     return word > at && *word != '\0' && strchr("TBRLtbrl", *word) != NULL;
 }
 
-/* Labels are read as Markdown, where an underscore inside a word is only itself. */
+/* Names are read as Markdown, where only an underscore that follows a letter or digit is safe. */
 static gboolean
-ends_emphasis(const char *at)
+starts_emphasis(const char *text, const char *at)
 {
-    return *at == '*' || (*at == '_' && !g_unichar_isalnum(g_utf8_get_char(at + strspn(at, "_"))));
+    if (*at != '_' || strchr(at + 1, '_') == NULL)
+        return *at == '*';
+    while (at > text && at[-1] == '_')
+        at--;
+    return at == text || !g_unichar_isalnum(g_utf8_get_char(g_utf8_prev_char(at)));
 }
 
 void
@@ -33,7 +37,7 @@ tr_mermaid_write_label(GString *out, const char *text)
         gunichar c = g_utf8_get_char(at);
         /* A colon before a word can start an icon or a style; U+2028 and U+2029 end a line. */
         if (g_unichar_iscntrl(c) || c == 0x2028 || c == 0x2029 || strchr("\"#%&<>\\`~$", *at) ||
-            (c == ':' && at[1] != ' ') || starts_direction(at) || ends_emphasis(at))
+            (c == ':' && at[1] != ' ') || starts_direction(at) || starts_emphasis(valid, at))
             g_string_append_printf(out, "#%u;", c);
         else
             g_string_append_unichar(out, c);
@@ -59,13 +63,14 @@ write_word(const char *text, GString *out)
                         text[2] != '_';
     if (like_key || *text == '\0' || g_ascii_isdigit(*text) || strchr("()[]", *text) != NULL)
         g_string_append_c(out, '_');
+    gboolean emphasized = FALSE;
     for (const char *at = text; *at != '\0'; at = g_utf8_next_char(at)) {
+        emphasized = emphasized || starts_emphasis(text, at);
         gunichar c = g_utf8_get_char(at);
         gboolean taken = g_ascii_isalnum(*at) || strchr("()[]", *at) != NULL ||
                          (c >= 0xC0 && c <= 0xFFFF && g_unichar_isalpha(c));
         g_string_append_unichar(out, taken ? c : '_');
     }
-    gboolean emphasized = *text == '_' && g_str_has_suffix(text, "_");
     return !emphasized && g_str_equal(out->str + start, text);
 }
 
