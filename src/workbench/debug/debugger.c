@@ -312,16 +312,25 @@ send_step(TrDebugger *debugger, TrStep step, const TrWait *wait, GError **error)
     return TRUE;
 }
 
+/* The extension ends a continue in any caller that was once stepped. And a recursive call can meet
+ * one of our own breakpoints during a step over. */
+static gboolean
+is_unwanted_stop(const TrDebugger *debugger, TrStep step, guint depth_before)
+{
+    const TrFrame *frame = frame_at(debugger, 0);
+    if (step == TR_STEP_CONTINUE)
+        return find_place(debugger->breakpoints, frame->oid, frame->line) < 0;
+    return step == TR_STEP_OVER && debugger->stack->len > depth_before &&
+           find_place(debugger->returns, frame->oid, frame->line) >= 0;
+}
+
 gboolean
 tr_debugger_step(TrDebugger *debugger, TrStep step, const TrWait *wait, GError **error)
 {
     guint depth = debugger->stack->len;
     if (!prepare_step(debugger, step, wait, error) || !send_step(debugger, step, wait, error))
         return FALSE;
-    /* A recursive call can meet one of our own breakpoints on the way. */
-    while (step == TR_STEP_OVER && debugger->stack->len > depth &&
-           find_place(debugger->returns, frame_at(debugger, 0)->oid, frame_at(debugger, 0)->line) >=
-               0) {
+    while (is_unwanted_stop(debugger, step, depth)) {
         if (!send_step(debugger, TR_STEP_CONTINUE, wait, error))
             return FALSE;
     }
