@@ -114,7 +114,8 @@ measure(const Options *options, GString *notes, GError **error)
     g_autoptr(TrCoverage) coverage = tr_coverage_open(profiles->pdata[0], &wait, error);
     if (coverage == NULL)
         return NULL;
-    g_autoptr(TrDiscovery) found = tr_discovery_read(coverage->backend, options->tests, &wait, error);
+    g_autoptr(TrDiscovery) found =
+        tr_discovery_read(coverage->backend, options->tests, &wait, error);
     if (found == NULL ||
         !add_routines(coverage, found->routines, options->routines, notes, error) ||
         !run_tests(coverage, found->routines, notes, error) || !tr_coverage_finish(coverage, error))

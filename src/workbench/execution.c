@@ -11,6 +11,8 @@
 #define MAX_NOTICES 100
 #define MAX_NOTICE_BYTES ((gsize)64 << 10)
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 typedef enum { COPY_NONE, COPY_TEXT, COPY_BINARY } CopyState;
 
 struct TrExecution {
@@ -111,7 +113,13 @@ tr_execution_start(TrBackend *backend, const char *sql)
     execution->result = tr_capture_new();
     execution->notices = g_string_new(NULL);
     PQsetNoticeReceiver(backend->conn, receive_notice, execution);
-    if (!PQsendQueryParams(backend->conn, sql, 0, NULL, NULL, NULL, NULL, 0) ||
+    /* Text from a file may start with a byte-order mark. A space keeps an error's position right.
+     */
+    g_autofree char *unmarked = g_str_has_prefix(sql, BYTE_ORDER_MARK)
+                                    ? g_strconcat(" ", g_utf8_next_char(sql), NULL)
+                                    : NULL;
+    if (!PQsendQueryParams(backend->conn, unmarked != NULL ? unmarked : sql, 0, NULL, NULL, NULL,
+                           NULL, 0) ||
         !PQsetSingleRowMode(backend->conn)) {
         fail(execution, PQerrorMessage(backend->conn));
         execution->ended = execution->started;

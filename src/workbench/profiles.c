@@ -6,6 +6,14 @@
 
 #define MAX_ID_CHARACTERS 80
 
+/* Clients' entries often set a variable to nothing in place of leaving it out. */
+static const char *
+variable(const char *name, const char *fallback)
+{
+    const char *value = g_getenv(name);
+    return value != NULL && *value != '\0' ? value : fallback;
+}
+
 static void
 set_host(TrConnection *profile, const char *host)
 {
@@ -61,6 +69,7 @@ read_optional_fields(JsonObject *object, TrConnection *profile, GError **error)
             return tr_fail(error, TR_ERROR_INVALID,
                            _("\"ssl\" must be true or false, without quotes."));
         profile->tls = ssl ? TR_TLS_VERIFY_FULL : TR_TLS_DISABLE;
+        profile->tls_ca = ssl ? g_strdup(variable("PGSSLROOTCERT", NULL)) : NULL;
     }
     if (json_object_has_member(object, "passwordEnv")) {
         /* The value is not repeated: it may be a password in the wrong place. */
@@ -135,14 +144,6 @@ tr_profiles_parse(const char *json, GError **error)
     return g_steal_pointer(&profiles);
 }
 
-/* Clients' entries often set a variable to nothing in place of leaving it out. */
-static const char *
-variable(const char *name, const char *fallback)
-{
-    const char *value = g_getenv(name);
-    return value != NULL && *value != '\0' ? value : fallback;
-}
-
 static GPtrArray *
 from_libpq_variables(GError **error)
 {
@@ -189,6 +190,7 @@ from_saved(const char *const *names, GError **error)
 {
     g_autoptr(TrCatalogs) catalogs = tr_catalogs_new();
     tr_catalogs_add_saved(catalogs);
+    tr_catalogs_narrow(catalogs, names); /* its error then names the missing connection */
     g_autoptr(GPtrArray) profiles = tr_connection_array_new();
     for (; *names != NULL; names++) {
         g_autoptr(TrConnection) profile = tr_catalogs_resolve(catalogs, *names, error);

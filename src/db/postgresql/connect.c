@@ -124,9 +124,13 @@ choose_remedy(PGconn *conn, const TrConnection *connection, const char *reason)
     if (connection->tls >= TR_TLS_REQUIRE &&
         (strstr(reason, "certificate") != NULL ||
          (strstr(reason, "SSL") != NULL && strstr(reason, "FATAL") == NULL)))
-        return _(
-            "Name the server's CA with sslrootcert=FILE in the URL, or choose another mode: "
-            "sslmode=require encrypts without checking, and sslmode=disable sends plain text.");
+        return connection->origin == TR_ORIGIN_OTHER
+                   ? _("Check that the server offers TLS, and name its CA in the variable "
+                       "PGSSLROOTCERT.")
+                   : _("Name the server's CA with sslrootcert=FILE in the URL, or choose another "
+                       "mode: "
+                       "sslmode=require encrypts without checking, and sslmode=disable sends plain "
+                       "text.");
     if (strstr(reason, "FATAL") != NULL)
         return _("Check the connection's database and user, and the server's rules for access.");
     return _("Check that the server is running, and the connection's host and port.");

@@ -134,7 +134,6 @@ test('an unknown id or a stale revision is a tool error, and runs nothing', asyn
     ['scratchpad_put', edit, /missing or stale/],
     ['scratchpad_put', { ...edit, expectedRevision: stale.revision }, /missing or stale/],
     ['scratchpad_put', { ...edit, expectedRevision: current.revision, sessionId: other.id }, /another session/],
-    ['scratchpad_put', { sessionId, cells: ['DELETE FROM item\0 WHERE false'] }, /NUL|u0000/],
     ['scratchpad_read', { scratchpadId: unknownId }, /Unknown scratchpad/],
     ['scratchpad_execute', stale, /stale/],
     ['scratchpad_execute', { ...current, cellIndex: 1 }, /from 0 to 0/],
@@ -143,6 +142,7 @@ test('an unknown id or a stale revision is a tool error, and runs nothing', asyn
   ]) {
     await workbench.refuses(tool, args, words);
   }
+  await assert.rejects(workbench.call('scratchpad_put', { sessionId, cells: ['DELETE FROM item\0 WHERE false'] }), /U\+0000/);
   assert.equal(countItems(3), '0');
   assert.equal((await workbench.data('scratchpad_read', { scratchpadId: current.scratchpadId })).revision, current.revision);
   await other.close();

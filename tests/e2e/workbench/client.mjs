@@ -83,3 +83,7 @@ export function startCancellable(call) {
   const rejected = assert.rejects(call({ signal: controller.signal }));
   return () => (controller.abort(), rejected);
 }
+
+/** The OID of a routine such as 'lend.fine(integer)', or 'lend.balance' if it has no overload. */
+export const findRoutine = (postgres, database, name) =>
+  Number(postgres.sql(`SELECT '${name}'::${name.includes('(') ? 'regprocedure' : 'regproc'}::oid`, database));

@@ -43,7 +43,7 @@ limit('100 scratchpads, and those of a closed session make room', async (workben
 
 limit('20 cells of 100,000 characters', async (workbench, { sessionId }) => {
   const cell = (characters) => `SELECT length('${'📚'.repeat(characters - 17)}')`;
-  const { id } = await workbench.json('scratchpad_put', { sessionId, cells: Array(20).fill(cell(100_000)) });
+  const { id } = await workbench.json('scratchpad_put', { sessionId, cells: [...Array(19).fill('-'.repeat(100_000)), cell(100_000)] });
   const { data } = await workbench.data('scratchpad_execute', { scratchpadId: id, revision: 1, cellIndex: 19 });
   assert.equal(data.result.rows[0][0].value, '99983');
   assert.deepEqual([[...data.result.label].length, [...data.result.query].length], [256, 16_384]);

@@ -60,7 +60,7 @@ test('a connection that fails says why, without its password', async () => {
     [{ id: 'password', passwordEnv: 'WRONG' }, /authentication failed/],
     [{ id: 'unset', passwordEnv: 'UNSET' }, /UNSET/],
     [{ id: 'port', port: await freePort() }, /server is running/],
-    [{ id: 'tls', ssl: true }, /certificate/],
+    [{ id: 'tls', ssl: true }, /certificate[^]*PGSSLROOTCERT/],
   ];
   const workbench = await startWorkbench({ ...profiles(...failing.map(([more]) => ({ ...profile, ...more }))), WRONG: wrong });
   for (const [{ id }, words] of failing) {
