@@ -1,0 +1,215 @@
+// The catalog's layer: each kind of escape is refused, and each honest read beside it is answered.
+import assert from 'node:assert/strict';
+import { after, before, test } from 'node:test';
+
+import { startPostgres } from '../../support/databases.mjs';
+import { waitFor } from '../../support/system.mjs';
+import { openCatalog, withCatalog } from './client.mjs';
+
+let server, url, catalog;
+before(async () => {
+  server = await startPostgres({ settings: { autovacuum: 'off' } });
+  url = server.create('guard', 'tests/e2e/db/postgresql-guard.sql');
+  catalog = await openCatalog(url, { clock: true });
+});
+after(() => catalog.close());
+
+const nextTransaction = () => server.sql('SELECT pg_snapshot_xmax(pg_current_snapshot())');
+
+async function assertRefused(client, sql, words) {
+  const { failed, text } = await client.attempt(sql);
+  assert.ok(failed && text.startsWith('Refused') && text.includes(words), `${sql}\n${text}`);
+}
+
+const refused = {
+  'each spelling of a call': [
+    ['SELECT PG_CATALOG . /**/ "txid_current" ()', 'txid_current'],
+    ['SELECT guard.pg_catalog.txid_current()', 'txid_current'],
+    [`SELECT U&"txid!005fcurrent" UESCAPE '!'()`, 'txid_current'],
+    ["SELECT * FROM pg_read_file('PG_VERSION')", "server's files"],
+    ["SELECT pg_read_file(concat('PG_', 'VERSION'), (ARRAY[0, 1])[1], 2)", 'pg_read_file'],
+    ["SELECT ('PG_VERSION'::text).pg_read_file", 'pg_read_file'],
+    ["SELECT ('PG_VERSION'::text).upper.pg_read_file", 'pg_read_file'],
+    ["SELECT a.pg_read_file FROM upper('pg_version') a", 'pg_read_file'],
+    ["SELECT text.pg_read_file FROM item, CAST('PG_VERSION' AS text)", 'pg_read_file'],
+    ['SELECT u.pg_read_file FROM current_user u', 'pg_read_file'],
+    ["SELECT TREAT('PG_VERSION' AS pg_read_file)", 'pg_read_file'],
+    ['SELECT i.of_row FROM item i', 'function of_row'],
+    ['SELECT 1 FROM item WHERE true IS DISTINCT FROM item.of_row', 'function of_row'],
+    ["SELECT E'a'\n'\\'', bump() --'", 'function bump'],
+  ],
+  'each place for a table': [
+    ['SELECT * FROM outer_view', 'view outer_view -> view inner_view -> function bump'],
+    ['TABLE ONLY (inner_view)', 'view inner_view'],
+    ['SELECT 1 FROM item values, inner_view', 'view inner_view'],
+    ['SELECT 1 FROM ((item a JOIN item b ON ARRAY[1, 2] = ARRAY[1]) CROSS JOIN inner_view)', 'bump'],
+    ['SELECT 1 FROM (SELECT 1 AS where) a JOIN item ON a.where = 1, inner_view', 'bump'],
+    ['SELECT 1 FROM generate_series(1, 2) WITH ORDINALITY, inner_view', 'bump'],
+    ['SELECT * FROM hidden.item', 'view hidden.item'],
+    ['TABLE "ViewWithAVeryLongNameThatTheServerCutsAtSixtyThreeBytes_0123456789"', 'bump'],
+  ],
+  'functions that run unnamed': [
+    ['SELECT standard_body()', 'function standard_body'],
+    ['SELECT with_default()', 'function with_default'],
+    ['SELECT other_path()', 'view hidden.item'],
+    ['SELECT 1 ###2', 'operator ###'],
+    ['SELECT 1 OPERATOR(public.###) 2', 'operator ###'],
+    ['TABLE by_operator', 'operator ###'],
+    ['SELECT true ILIKE true', 'operator ~~*'],
+    ['SELECT bump_sum(id ORDER BY id, name) FROM item', 'function bump_sum'],
+    ['SELECT 1::checked_again', 'domain checked_again -> domain checked'],
+    ["SELECT checked '1'", 'domain checked'],
+    ['SELECT checked(1)', 'domain checked'],
+    ['SELECT (1).checked', 'domain checked'],
+    ["SELECT '{1}'::_checked", 'domain checked'],
+    [`SELECT * FROM json_to_record('{"a":1}') t(a checked)`, 'domain checked'],
+    ["SELECT json_populate_record(t, to_json(t)) FROM with_domain t", 'domain checked'],
+    ["SELECT ARRAY[n] = '{1}' FROM with_domain", 'domain checked'],
+    ['SELECT takes_domain(1)', 'domain checked'],
+    ['SELECT declares_domain()', 'domain checked'],
+    ['SELECT abs(s) FROM with_cast', 'function shade_number'],
+    ['SELECT t IN (t) FROM with_equality', 'function same_tone'],
+  ],
+  'labels and definitions that prove nothing': [
+    ["SELECT other_name('PG_VERSION')", 'pg_read_file'],
+    ["SELECT own_c('', '')", 'cannot read the definition of own_c'],
+    ['SELECT other_quoting()', 'cannot read the definition'],
+  ],
+  'SQL or names in strings': [
+    ["SELECT query_to_xml('SELECT bump()', true, true, '')", 'named in a string'],
+    ["SELECT table_to_xml('pg_authid', true, true, '')", 'named in a string'],
+    ["SELECT ts_rewrite('a'::tsquery, 'SELECT bump()')", 'ts_rewrite'],
+    ["SELECT * FROM crosstab('SELECT 1, 1, bump()') t(a int, b bool)", 'function bump'],
+    ["SELECT * FROM crosstab('SELECT 1, 1, bu' || 'mp()') t(a int, b bool)", 'crosstab'],
+    ["SELECT * FROM crosstab('ANALYZE') t(a int, b bool)", 'crosstab'],
+    [`SELECT domain_in('1', (SELECT oid FROM pg_type WHERE typname = 'checked'), -1)`, 'domain_in'],
+  ],
+  'files and credentials': [
+    ['TABLE version_file', '--allow version_file'],
+    ['TABLE parent', 'grandchild is a foreign table'],
+    ['TABLE logins', 'pg_shadow can show passwords'],
+    ['TABLE pg_user_mappings', 'passwords'],
+    ['TABLE information_schema.user_mapping_options', 'passwords'],
+    ['TABLE pg_toast.pg_toast_1260', 'passwords'],
+    ['TABLE pg_subscription', 'passwords'],
+    ['TABLE pg_hba_file_rules', 'files'],
+    ['SELECT pg_show_all_file_settings()', 'files'],
+  ],
+};
+
+for (const [kind, cases] of Object.entries(refused)) {
+  test(`refuses ${kind}`, async () => {
+    const before = nextTransaction();
+    for (const [sql, words] of cases) await assertRefused(catalog, sql, words);
+    assert.equal(nextTransaction(), before);
+  });
+}
+
+test('refuses dynamic SQL and utility statements, wherever they stand in a body', async () => {
+  const plpgsql = [
+    "EXECUTE 'SELECT 1'",
+    "RETURN QUERY EXECUTE 'SELECT 1'",
+    "FOR r IN EXECUTE 'SELECT 1' LOOP END LOOP",
+    "OPEN c FOR EXECUTE 'SELECT 1'",
+    'FOR r IN EXPLAIN ANALYZE CREATE TABLE made AS SELECT 1 LOOP END LOOP',
+    'DECLARE d CURSOR FOR SHOW primary_conninfo; BEGIN END',
+    "IF (CASE WHEN true THEN true END) THEN COPY item TO 'out'; END IF",
+    'IF false THEN NULL; ELSE ANALYZE item; END IF',
+    '<<again>> LOOP RESET transaction_read_only; EXIT; END LOOP',
+    'BEGIN PERFORM 1 / 0; EXCEPTION WHEN OTHERS THEN CHECKPOINT; END',
+    "DECLARE n int; BEGIN DO 'BEGIN END'; END",
+  ].map((text) => ['plpgsql', `DECLARE r record; c refcursor; BEGIN ${text}; END`]);
+  const bodies = [...plpgsql, ['sql', 'DECLARE c CURSOR FOR SELECT 1; ANALYZE item; SELECT 1']];
+  const create = ([language, text], i) =>
+    `CREATE FUNCTION body${i}() RETURNS SETOF int LANGUAGE ${language} AS $$${text}$$;`;
+  server.sql(bodies.map(create).join('\n'), 'guard');
+  for (const i of bodies.keys()) await assertRefused(catalog, `SELECT body${i}()`, `--allow body${i}`);
+});
+
+test('answers the honest reads that a simple rule would refuse', async () => {
+  const honest = [
+    ['SELECT i.nextval FROM item i WHERE id = 1', [[5]]],
+    ['SELECT s.setseed FROM (SELECT 1 AS setseed) s', [[1]]],
+    ["SELECT 'bump()' AS inner_view, 1 AS pg_authid -- bump()", [['bump()', 1]]],
+    ["SELECT setval('mine'), other_lower('A'), countdown(3)", [['mine', 'a', 0]]],
+    ["SELECT ts_rewrite('a'::tsquery, 'a'::tsquery, 'b'::tsquery)", [["'b'"]]],
+    ['SELECT * FROM honest(1, 2)', [['heavy'], ['bell'], ['anvil']]],
+    ['TABLE stored_view', [[true]]],
+    ['TABLE with_policy', [[1]]],
+    ['SELECT count(*) FROM with_domain WHERE n = 1', [[0]]],
+    ['SELECT count(*) FROM item TABLESAMPLE system_rows(5), item b TABLESAMPLE bernoulli(100)', [[4]]],
+    ["SELECT 'A'::citext = 'a', 'a=>1'::hstore -> 'a', 'a.b'::ltree <@ 'a', 'ab' % 'ab'", [[true, '1', true, true]]],
+    ["SELECT length(crypt('a', gen_salt('md5'))), uuid_generate_v4() IS NULL", [[34, false]]],
+    ["SELECT * FROM crosstab($$SELECT id, 'n'::text, name FROM item$$) t(id int, n text)", [[1, 'anvil'], [2, 'bell']]],
+  ];
+  for (const [sql, rows] of honest) assert.deepEqual(await catalog.rows(sql), rows, sql);
+});
+
+test('reads every system view but those of credentials and files', async () => {
+  const views = server.sql("SELECT oid::regclass FROM pg_class WHERE relkind = 'v' AND oid < 16384");
+  const failed = [];
+  for (const view of views.split('\n')) {
+    if ((await catalog.attempt(`SELECT count(*) FROM ${view}`)).failed) failed.push(view);
+  }
+  assert.deepEqual(failed.sort(), [
+    'information_schema._pg_user_mappings',
+    'information_schema.user_mapping_options',
+    'pg_file_settings',
+    'pg_hba_file_rules',
+    'pg_ident_file_mappings',
+    'pg_shadow',
+    'pg_user_mappings',
+  ]);
+});
+
+test('follows a policy for the user to whom it applies', () =>
+  withCatalog(url.replace('postgres:test', 'reader:test'), {}, async (reader) => {
+    await assertRefused(reader, 'TABLE with_policy', 'table with_policy -> function bump');
+    assert.equal((await reader.rows('TABLE item')).length, 2);
+  }));
+
+test('--allow admits a function or foreign table, but no file or credential', () => {
+  const names = ['public.bump', 'version_file', 'pg_advisory_lock', 'pg_read_file', 'pg_authid'];
+  return withCatalog(url, { source: names.flatMap((name) => ['--allow', name]) }, async (trusting) => {
+    assert.deepEqual(await trusting.rows('TABLE outer_view'), [[true]]);
+    assert.deepEqual(await trusting.rows('TABLE version_file'), [['15']]);
+    await assertRefused(trusting, "SELECT pg_read_file('PG_VERSION')", 'cannot be allowed');
+    await assertRefused(trusting, 'TABLE pg_authid', 'cannot be allowed');
+    await trusting.rows('SELECT pg_advisory_lock(7)');
+    assert.equal(server.sql("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"), '0');
+  });
+});
+
+test('forgets its verdicts, and then sees a changed definition', async () => {
+  const define = (body) => server.sql(`CREATE OR REPLACE VIEW changing AS SELECT ${body} AS b`, 'guard');
+  define('true');
+  assert.deepEqual(await catalog.rows('TABLE changing'), [[true]]);
+  define('bump()');
+  await catalog.advanceClock(10);
+  await assertRefused(catalog, 'TABLE changing', 'view changing');
+});
+
+test('refuses settings and statistics once they hold a password', async () => {
+  server.sql("ALTER SYSTEM SET primary_conninfo = 'password=HIDDEN'; SELECT pg_reload_conf(); ANALYZE pg_authid");
+  server.sql('ANALYZE pg_authid', 'guard');
+  await waitFor(() => server.sql('SHOW primary_conninfo'));
+  await withCatalog(url, {}, async (fresh) => {
+    await assertRefused(fresh, 'TABLE pg_settings', 'passwords');
+    await assertRefused(fresh, "SELECT current_setting('Primary_Conninfo')", 'passwords');
+    await assertRefused(fresh, "SELECT current_setting('primary_' || 'conninfo')", 'passwords');
+    await assertRefused(fresh, 'TABLE pg_stats', 'passwords');
+    assert.deepEqual(await fresh.rows("SELECT current_setting('port')"), [[`${server.port}`]]);
+  });
+});
+
+test("the server's own quoting and encoding do not change what a query means", () => {
+  server.sql("CREATE DATABASE odd TEMPLATE template0 ENCODING 'LATIN1' LOCALE 'C'");
+  const long = 'é'.repeat(40);
+  server.sql(`CREATE VIEW ${long} AS SELECT txid_current()`, 'odd');
+  server.sql("ALTER DATABASE odd SET standard_conforming_strings = off; ALTER DATABASE odd SET bytea_output = 'escape'");
+  return withCatalog(server.url('odd'), {}, async (odd) => {
+    const rows = await odd.rows("SELECT 'é\\' AS a, ', txid_current() --' AS b, 'a'::bytea");
+    assert.deepEqual(rows, [['é\\', ', txid_current() --', '\\x61']]);
+    await assertRefused(odd, `TABLE ${long}`, 'txid_current');
+  });
+});
