@@ -1,5 +1,5 @@
 /* Holds the lexer to PostgreSQL's own scanner and to SQLite, on seeded random texts. MySQL needs a
- * server: see e2e/db/mysql-lexer.test.mjs. */
+ * server: see e2e/db/mysql-lexer.mjs. */
 #include "base/json-reader.h"
 #include "sql/statement.h"
 
@@ -69,8 +69,12 @@ test_postgresql_tokens(void)
         TrToken token, last = {0};
         tr_lexer_init(&lexer, TR_SQL_POSTGRESQL, sql, -1);
         lexer.keep_comments = TRUE;
-        for (; tr_lexer_next(&lexer, &token); last = token)
+        for (; tr_lexer_next(&lexer, &token); last = token) {
             g_string_append_printf(starts, " %" G_GSIZE_FORMAT, token.offset);
+            /* PostgreSQL makes two tokens of N'a': the type nchar, and a string. */
+            if (token.kind == TR_TOKEN_STRING && g_ascii_tolower(*token.text) == 'n')
+                g_string_append_printf(starts, " %" G_GSIZE_FORMAT, token.offset + 1);
+        }
 
         PgQueryScanResult scan = pg_query_scan(sql);
         if (scan.error == NULL) {

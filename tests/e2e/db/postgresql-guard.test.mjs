@@ -4,13 +4,13 @@ import { after, before, test } from 'node:test';
 
 import { startPostgres } from '../../support/databases.mjs';
 import { waitFor } from '../../support/system.mjs';
-import { openCatalog, withCatalog } from './client.mjs';
+import { open, using } from '../engines/client.mjs';
 
 let server, url, catalog;
 before(async () => {
   server = await startPostgres({ settings: { autovacuum: 'off' } });
   url = server.create('guard', 'tests/e2e/db/postgresql-guard.sql');
-  catalog = await openCatalog(url, { clock: true });
+  catalog = await open(url, { clock: true });
 });
 after(() => catalog.close());
 
@@ -163,21 +163,21 @@ test('reads every system view but those of credentials and files', async () => {
 });
 
 test('follows a policy for the user to whom it applies', () =>
-  withCatalog(url.replace('postgres:test', 'reader:test'), {}, async (reader) => {
+  using(url.replace('postgres:test', 'reader:test'), async (reader) => {
     await assertRefused(reader, 'TABLE with_policy', 'table with_policy -> function bump');
     assert.equal((await reader.rows('TABLE item')).length, 2);
   }));
 
 test('--allow admits a function or foreign table, but no file or credential', () => {
   const names = ['public.bump', 'version_file', 'pg_advisory_lock', 'pg_read_file', 'pg_authid'];
-  return withCatalog(url, { source: names.flatMap((name) => ['--allow', name]) }, async (trusting) => {
+  return using(url, async (trusting) => {
     assert.deepEqual(await trusting.rows('TABLE outer_view'), [[true]]);
     assert.deepEqual(await trusting.rows('TABLE version_file'), [['15']]);
     await assertRefused(trusting, "SELECT pg_read_file('PG_VERSION')", 'cannot be allowed');
     await assertRefused(trusting, 'TABLE pg_authid', 'cannot be allowed');
     await trusting.rows('SELECT pg_advisory_lock(7)');
     assert.equal(server.sql("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"), '0');
-  });
+  }, { args: names.flatMap((name) => ['--allow', name]) });
 });
 
 test('forgets its verdicts, and then sees a changed definition', async () => {
@@ -193,7 +193,7 @@ test('refuses settings and statistics once they hold a password', async () => {
   server.sql("ALTER SYSTEM SET primary_conninfo = 'password=HIDDEN'; SELECT pg_reload_conf(); ANALYZE pg_authid");
   server.sql('ANALYZE pg_authid', 'guard');
   await waitFor(() => server.sql('SHOW primary_conninfo'));
-  await withCatalog(url, {}, async (fresh) => {
+  await using(url, async (fresh) => {
     await assertRefused(fresh, 'TABLE pg_settings', 'passwords');
     await assertRefused(fresh, "SELECT current_setting('Primary_Conninfo')", 'passwords');
     await assertRefused(fresh, "SELECT current_setting('primary_' || 'conninfo')", 'passwords');
@@ -207,7 +207,7 @@ test("the server's own quoting and encoding do not change what a query means", (
   const long = 'é'.repeat(40);
   server.sql(`CREATE VIEW ${long} AS SELECT txid_current()`, 'odd');
   server.sql("ALTER DATABASE odd SET standard_conforming_strings = off; ALTER DATABASE odd SET bytea_output = 'escape'");
-  return withCatalog(server.url('odd'), {}, async (odd) => {
+  return using(server.url('odd'), async (odd) => {
     const rows = await odd.rows("SELECT 'é\\' AS a, ', txid_current() --' AS b, 'a'::bytea");
     assert.deepEqual(rows, [['é\\', ', txid_current() --', '\\x61']]);
     await assertRefused(odd, `TABLE ${long}`, 'txid_current');

@@ -5,11 +5,16 @@ import { postgresPrograms } from '../../support/databases.mjs';
 import { connect } from '../../support/trestle.mjs';
 
 /** Trestle on one database. `rows` and `refusal` each take a query. */
-export async function open(url, { args = [], env } = {}) {
-  const mcp = await connect(args, { env: { TRESTLE_DB_URL: url, ...env } });
+export async function open(url, { args = [], env, clock } = {}) {
+  const mcp = await connect(args, { clock, env: { TRESTLE_DB_URL: url, ...env } });
   const query = (sql, more) => mcp.json('db_query_read_only', { sql, ...more });
   const rows = async (sql) => (await query(sql)).rows;
-  return { ...mcp, query, rows, refusal: (sql) => mcp.error('db_query_read_only', { sql }) };
+  /** The text of the answer or of the error. */
+  const attempt = async (sql) => {
+    const result = await mcp.call('db_query_read_only', { sql });
+    return { failed: result.isError ?? false, text: result.content[0].text };
+  };
+  return { ...mcp, query, rows, attempt, refusal: (sql) => mcp.error('db_query_read_only', { sql }) };
 }
 
 /** Runs `work` with a Trestle of its own. */
