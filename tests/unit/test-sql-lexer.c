@@ -57,6 +57,15 @@ list_oracle_starts(const PgQueryScanResult *scan)
     return g_string_free(starts, FALSE);
 }
 
+/* libpg_query makes tokens of comments, so one ends a string that the server would continue on the
+ * next line. e2e/db/postgresql.test.mjs asks the server. */
+static gboolean
+may_continue_past_comment(const char *sql)
+{
+    return strstr(sql, "--") != NULL &&
+           g_regex_match_simple("'\\s*--.*[\\r\\n]\\s*'", sql, G_REGEX_DOTALL, 0);
+}
+
 static void
 test_postgresql_tokens(void)
 {
@@ -64,6 +73,8 @@ test_postgresql_tokens(void)
     guint compared = 0, unclosed = 0;
     for (int round = 0; round < 60000; round++) {
         g_autofree char *sql = make_text(rand, "", 12, "");
+        if (may_continue_past_comment(sql))
+            continue;
         g_autoptr(GString) starts = g_string_new(NULL);
         TrLexer lexer;
         TrToken token, last = {0};
@@ -125,7 +136,7 @@ test_postgresql_values(void)
         const char *const *quote = quotes[round % G_N_ELEMENTS(quotes)];
         g_autofree char *sql = make_text(rand, quote[0], 6, quote[1]);
         TrToken token = second_token(TR_SQL_POSTGRESQL, sql);
-        if (!is_last_token(&token))
+        if (!is_last_token(&token) || may_continue_past_comment(sql))
             continue;
         PgQueryParseResult parse = pg_query_parse(sql);
         if (parse.error == NULL) {

@@ -56,7 +56,7 @@ export async function checkKeyWords(server, trestle) {
 /** A view of any name is found, and so refused for what it calls. */
 export async function checkNames(server, trestle) {
   const { join } = makeRandom(7);
-  const bare = (id) => `${join(['1', '0x', '1e', '$', '_', 'é', '\u00a0', 'b'], 3).replace(/^\$/, '')}v${id}`;
+  const bare = (id) => `${join(['1', '0x', '1ex', '$', '_', 'é', '\u00a0', 'b'], 3).replace(/^\$/, '')}v${id}`;
   const quoted = (id) => `\`${join([...pieces.filter((piece) => piece !== '`'), '``'], 6)}v${id}\``;
   const names = Array.from({ length: 40 }, (_, id) => (id % 2 ? bare : quoted)(id));
   const create = (name) => Buffer.from(`CREATE VIEW ${name} AS SELECT LOAD_FILE('x') AS a`).toString('hex');

@@ -81,8 +81,8 @@ DECLARE
   c CURSOR FOR SELECT name FROM item;
 BEGIN
   FOREACH id_ IN ARRAY ids LOOP
-    SELECT CASE WHEN id = 1 THEN comment ELSE name END AS execute INTO r FROM item WHERE id = id_;
-    IF r.execute IS NULL THEN CONTINUE; ELSIF id_ < 0 THEN DELETE FROM item; ELSE copy := r.execute; END IF;
+    SELECT CASE WHEN id = 1 THEN comment ELSE name END AS analyze INTO r FROM item WHERE id = id_;
+    IF r.analyze IS NULL THEN CONTINUE; ELSIF id_ < 0 THEN DELETE FROM item; ELSE copy := r.analyze; END IF;
     CASE id_ WHEN 1, 2 THEN RETURN NEXT copy; ELSE NULL; END CASE;
   END LOOP;
   OPEN c; FETCH c INTO copy; CLOSE c;

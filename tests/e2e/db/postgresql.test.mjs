@@ -41,6 +41,10 @@ test("gives the server's own text, and names the types", async () => {
   assert.deepEqual(await trestle.rows('SELECT FROM item WHERE id = 1'), [[]]);
 });
 
+test('reads a string that goes on after a comment as the server does', async () => {
+  assert.deepEqual(await trestle.rows("SELECT E'a' -- '\n -- more\n'\\' INTO t; '"), [["a' INTO t; "]]);
+});
+
 test("an error has the server's detail and hint, and no word of the cursor", async () => {
   assert.match(await trestle.refusal("SELECT '{1'::json"), /22P02\)\nPosition: line 1, column 8.*\nDetail: Expected/);
   assert.match(await trestle.refusal('SELECT lower(1)'), /42883.*\nPosition: line 1, column 8.*\nHint: No function/);
@@ -83,7 +87,7 @@ test('connects again after the server drops an idle session', async () => {
 });
 
 test('behind PgBouncer, every case passes and the next client finds the backend as it was', async () => {
-  const settings = `SELECT pg_backend_pid(), string_agg(name || '=' || setting, ' ') FROM pg_settings;
+  const settings = `SELECT pg_backend_pid(); SELECT name, setting FROM pg_settings WHERE source <> 'default';
                     SELECT name FROM pg_prepared_statements; SELECT name FROM pg_cursors`;
   pooler.sql("SET work_mem = '7MB'; SET standard_conforming_strings = off; PREPARE theirs AS SELECT 1", 'cases');
   const before = pooler.sql(settings, 'cases');
