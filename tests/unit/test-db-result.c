@@ -71,7 +71,8 @@ test_budget(void)
             for (gsize i = 0; i < G_N_ELEMENTS(columns); i++) {
                 GString *text = g_string_new(NULL);
                 for (int n = (1 << g_rand_int_range(rand, 0, 4 + round % 12)) - 1; n > 0; n--)
-                    g_string_append(text, letters[g_rand_int_range(rand, 0, G_N_ELEMENTS(letters))]);
+                    g_string_append(text,
+                                    letters[g_rand_int_range(rand, 0, G_N_ELEMENTS(letters))]);
                 values[i] = (TrValue){TR_VALUE_TEXT, text->str, text->len};
                 g_ptr_array_add(texts, g_string_free(text, FALSE));
             }

@@ -10,12 +10,12 @@
 #define SEED 20240310
 
 static const char *const pieces[] = {
-    "'",   "'",    "''",   "\"",  "\"",   "\\", "\\'", "E'",   "e",    "x'",   "b'",      "U&'",
-    "U&\"", "$",   "$$",   "$a$", "$1",   "--", "-",   "/*",   "*/",   "/",    "*",       "\n",
-    "\r",  " ",    " ",    "\t",  "\f",   ";",  "a",   "é",    "1",    "0",    ".",       "1e1",
-    "+",   "<",    "=",    "@",   "#",    "`",  "[",   "]",    "(",    ")",    ":",       "?",
-    ",",   "\\0061", "\\x41", "\\101", "\\n", "!0062", "'\n'", "Ab", "\\u00e9", "\\+01F600", "_",
-    NULL,
+    "'",     "'",     "''",   "\"",    "\"",   "\\",  "\\'",     "E'",        "e",  "x'",
+    "b'",    "U&'",   "U&\"", "$",     "$$",   "$a$", "$1",      "--",        "-",  "/*",
+    "*/",    "/",     "*",    "\n",    "\r",   " ",   " ",       "\t",        "\f", ";",
+    "a",     "é",     "1",    "0",     ".",    "1e1", "+",       "<",         "=",  "@",
+    "#",     "`",     "[",    "]",     "(",    ")",   ":",       "?",         ",",  "\\0061",
+    "\\x41", "\\101", "\\n",  "!0062", "'\n'", "Ab",  "\\u00e9", "\\+01F600", "_",  NULL,
 };
 
 static char *
@@ -124,10 +124,14 @@ static void
 test_postgresql_values(void)
 {
     static const char *const quotes[][2] = {
-        {"SELECT '", "'"},      {"SELECT E'", "'"},
-        {"SELECT U&'", "'"},    {"SELECT $b$", "$b$"},
-        {"SELECT \"", "\""},    {"SELECT U&\"", "\""},
-        {"SELECT Q", ""},       {"SELECT U&\"", "\" /**/ uescape E'\\041'"},
+        {"SELECT '", "'"},
+        {"SELECT E'", "'"},
+        {"SELECT U&'", "'"},
+        {"SELECT $b$", "$b$"},
+        {"SELECT \"", "\""},
+        {"SELECT U&\"", "\""},
+        {"SELECT Q", ""},
+        {"SELECT U&\"", "\" /**/ uescape E'\\041'"},
         {"SELECT \"0123456789012345678901234567890123456789012345678901234567890", "\""},
     };
     g_autoptr(GRand) rand = g_rand_new_with_seed(SEED);
@@ -144,7 +148,8 @@ test_postgresql_values(void)
             g_autoptr(JsonNode) found = json_path_query(
                 token.kind == TR_TOKEN_STRING ? "$..sval.sval" : "$..String.sval", tree, NULL);
             g_autofree char *value = tr_token_value(&token);
-            g_assert_cmpstr(value, ==, json_array_get_string_element(json_node_get_array(found), 0));
+            g_assert_cmpstr(value, ==,
+                            json_array_get_string_element(json_node_get_array(found), 0));
             compared++;
         }
         pg_query_free_parse_result(parse);
@@ -157,7 +162,7 @@ static void
 test_sqlite(void)
 {
     static const char *const frames[][2] = {
-        {"SELECT 1 ", ";x"}, {"SELECT '", "'"},   {"SELECT \"", "\""},
+        {"SELECT 1 ", ";x"}, {"SELECT '", "'"},     {"SELECT \"", "\""},
         {"SELECT $a", ";x"}, {"SELECT 1 [", "];x"}, {"SELECT 1 `", "`;x"},
     };
     g_autoptr(GRand) rand = g_rand_new_with_seed(SEED);

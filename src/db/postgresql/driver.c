@@ -61,10 +61,9 @@ name_new_types(TrPgSession *session, TrSink *sink, GCancellable *cancel, GError 
 
 /* A cursor stops the server at the last row wanted, and takes nothing but a query. */
 static gboolean
-run_query(gpointer session, TrQuery *query, TrSink *sink, GCancellable *cancel, GError **error)
+run_admitted(TrPgSession *session, TrQuery *query, TrSink *sink, GCancellable *cancel,
+             GError **error)
 {
-    if (!tr_pg_guard_check(session, query->sql, cancel, error))
-        return FALSE;
     if (query->prefix != NULL) {
         g_autofree char *sql = g_strconcat(query->prefix, query->sql, NULL);
         return tr_pg_session_run(session, &(TrPgStatement){sql, NULL, sink, query}, 1, cancel,
@@ -78,6 +77,18 @@ run_query(gpointer session, TrQuery *query, TrSink *sink, GCancellable *cancel, 
     TrPgStatement statements[] = {{declare, .query = query}, {fetch, .sink = sink}};
     return tr_pg_session_run(session, statements, G_N_ELEMENTS(statements), cancel, error) &&
            name_new_types(session, sink, cancel, error);
+}
+
+static gboolean
+run_query(gpointer session, TrQuery *query, TrSink *sink, GCancellable *cancel, GError **error)
+{
+    if (!tr_pg_guard_check(session, query->sql, cancel, error))
+        return FALSE;
+    if (run_admitted(session, query, sink, cancel, error))
+        return TRUE;
+    /* A name passed because it meant nothing. Someone may now create it, and ask again. */
+    tr_pg_guard_forget(session);
+    return FALSE;
 }
 
 const TrDriver tr_driver_postgresql = {

@@ -244,13 +244,13 @@ take_open(Walk *walk)
 static gboolean
 look_up(Walk *walk, const GArray *batch, GCancellable *cancel, GError **error)
 {
-    /* The planner overrates these statements, and would spend far longer compiling them. */
-    TrPgStatement statements[1 + TR_PG_KINDS] = {{"SET LOCAL jit = off"}};
+    TrPgStatement statements[1 + TR_PG_KINDS] = {
+        {tr_resource_text("db/postgresql/sql/guard-planning.sql"), .recurs = TRUE}};
     const Lookup *each = (const Lookup *)batch->data;
     for (guint i = 0; i < batch->len; i++)
-        statements[1 + i] =
-            (TrPgStatement){tr_resource_text(lookups[each[i].kind]),
-                            (const char *const *)each[i].params, tr_rows_sink(each[i].rows)};
+        statements[1 + i] = (TrPgStatement){tr_resource_text(lookups[each[i].kind]),
+                                            (const char *const *)each[i].params,
+                                            tr_rows_sink(each[i].rows), .recurs = TRUE};
     if (!tr_pg_session_run(walk->session, statements, 1 + batch->len, cancel, error))
         return FALSE;
 
@@ -271,6 +271,12 @@ move_key(gpointer key, gpointer value, gpointer to)
 {
     g_hash_table_add(to, key);
     return TRUE;
+}
+
+void
+tr_pg_guard_forget(TrPgSession *session)
+{
+    session->cleared_until = G_MININT64;
 }
 
 gboolean

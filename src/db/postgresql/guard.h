@@ -8,3 +8,6 @@
  * has cleared in the last few seconds costs no round trip. */
 gboolean tr_pg_guard_check(TrPgSession *session, const char *sql, GCancellable *cancel,
                            GError **error);
+
+/* Ends the verdicts that are remembered. */
+void tr_pg_guard_forget(TrPgSession *session);

@@ -5,6 +5,7 @@
     <file>sql/column-names.sql</file>
     <file>sql/guard-functions.sql</file>
     <file>sql/guard-operators.sql</file>
+    <file>sql/guard-planning.sql</file>
     <file>sql/guard-relations.sql</file>
     <file>sql/guard-secrets.sql</file>
     <file>sql/guard-types.sql</file>

@@ -55,6 +55,14 @@ typedef struct {
 
 static void scan_text(Findings *findings, const char *sql);
 
+static void
+scan_nested(Findings *findings, const char *sql)
+{
+    findings->nesting++;
+    scan_text(findings, sql);
+    findings->nesting--;
+}
+
 static const char *
 spell(Scan *scan, const TrToken *token)
 {
@@ -109,27 +117,48 @@ read_constant_arguments(const Scan *scan)
     return tr_token_is(&token, ")") && strings->len > 0 ? g_steal_pointer(&strings) : NULL;
 }
 
+/* Follows the type that is the last argument of the call that opens at .next, if it is a string. */
+static gboolean
+follow_type_argument(Scan *scan)
+{
+    TrLexer ahead = scan->lexer;
+    TrToken token, last = {0}, before_last = {0};
+    for (int depth = 1; tr_lexer_next(&ahead, &token); before_last = last, last = token) {
+        depth += tr_token_is(&token, "(") - tr_token_is(&token, ")");
+        if (depth == 0)
+            break;
+    }
+    if (last.kind != TR_TOKEN_STRING || !tr_token_is(&before_last, ","))
+        return FALSE;
+    g_autofree char *type = tr_token_value(&last);
+    g_autofree char *cast = g_strconcat("NULL::", type, NULL);
+    scan_nested(scan->findings, cast);
+    return TRUE;
+}
+
 /* A few functions that act on a string are safe once the string is known and followed. */
 static gboolean
 see_through(Scan *scan, const char *function)
 {
+    if (scan->findings->nesting == MAX_NESTING)
+        return FALSE;
+    if (strcmp(function, "pg_input_is_valid") == 0 || strcmp(function, "pg_input_error_info") == 0)
+        return follow_type_argument(scan);
     gboolean takes_setting = strcmp(function, "current_setting") == 0;
-    if (!takes_setting && !g_str_has_prefix(function, "crosstab") &&
-        strcmp(function, "ts_stat") != 0)
+    gboolean takes_one_query = strcmp(function, "ts_stat") == 0; /* and then weights */
+    if (!takes_setting && !takes_one_query && !g_str_has_prefix(function, "crosstab"))
         return FALSE;
     g_autoptr(GPtrArray) strings = read_constant_arguments(scan);
-    if (strings == NULL || scan->findings->nesting == MAX_NESTING)
+    if (strings == NULL)
         return FALSE;
     if (takes_setting)
         return g_ascii_strcasecmp(g_strstrip(strings->pdata[0]), "primary_conninfo") != 0;
 
-    for (guint i = 0; i < strings->len; i++) {
+    for (guint i = 0; i < (takes_one_query ? 1 : strings->len); i++) {
         gsize length;
         if (!tr_sql_check_query(TR_SQL_POSTGRESQL, strings->pdata[i], &length, NULL))
             return FALSE;
-        scan->findings->nesting++;
-        scan_text(scan->findings, strings->pdata[i]);
-        scan->findings->nesting--;
+        scan_nested(scan->findings, strings->pdata[i]);
     }
     return TRUE;
 }

@@ -20,26 +20,30 @@ static const char harmless_functions[] =
     " pg_show_replication_origin_status pg_replication_origin_progress pg_jit_available"
     " pg_notification_queue_usage pg_collation_actual_version"
     " pg_database_collation_actual_version pg_current_logfile pg_ls_waldir pg_ls_tmpdir"
-    " pg_ls_logdir pg_ls_archive_statusdir amvalidate"
+    " pg_ls_logdir pg_ls_archive_statusdir pg_ls_logicalmapdir pg_ls_logicalsnapdir"
+    " pg_ls_replslotdir pg_ls_summariesdir pg_available_wal_summaries pg_get_wal_summarizer_state"
+    " pg_replication_origin_session_is_setup pg_get_aios pg_get_loaded_modules amvalidate"
     " lo_get lo_open lo_close loread lo_lseek* lo_tell*"
     /* Extensions */
     " pg_stat_statements pg_stat_statements_info gen_random_bytes gen_salt pgp_sym_encrypt*"
     " pgp_pub_encrypt* uuid_generate_v* normal_rand pgstattuple* pgstatindex pgstatginindex"
     " pgstathashindex pg_relpages pg_buffercache_pages pg_buffercache_summary"
     " pg_buffercache_usage_counts pg_freespace pg_visibility* pg_check_frozen pg_check_visible"
-    " pgrowlocks bt_index_check bt_metap bt_page_stats ssl_* postgres_fdw_get_connections"
-    " st_generatepoints st_clusterkmeans ";
+    " pgrowlocks bt_index_check verify_heapam bt_metap bt_page_stats bt_multi_page_stats ssl_*"
+    " postgres_fdw_get_connections st_generatepoints st_clusterkmeans ";
 
 static const struct {
     TrRisk risk;
     const char *names;
 } unsafe_functions[] = {
-    /* Whatever their volatility. Input functions run the checks of a type given by number. */
+    /* Whatever their volatility. Input functions run the checks of a type given as a value. */
     {TR_RISK_RUNS_SQL, " query_to_xml* cursor_to_xml* table_to_xml table_to_xml_and_xmlschema"
                        " schema_to_xml schema_to_xml_and_xmlschema database_to_xml"
                        " database_to_xml_and_xmlschema ts_stat crosstab* connectby xpath_table"
-                       " dblink* domain_in record_in array_in range_in multirange_in "},
-    {TR_RISK_EFFECT, " txid_current pg_current_xact_id isn_weak "},
+                       " dblink* domain_in record_in array_in range_in multirange_in"
+                       " pg_input_is_valid pg_input_error_info "},
+    {TR_RISK_EFFECT,
+     " txid_current pg_current_xact_id isn_weak fmgr_c_validator fmgr_sql_validator "},
     {TR_RISK_FILES, " pg_read_file* pg_read_binary_file pg_ls_dir pg_stat_file pg_file_*"
                     " pg_logdir_ls lo_import lo_export pg_hba_file_rules pg_ident_file_mappings"
                     " pg_show_all_file_settings get_raw_page "},

@@ -11,6 +11,8 @@
 #define GRACE (2 * G_TIME_SPAN_SECOND)
 /* Unwanted rows are read and dropped up to this size; past it, a request to stop costs less. */
 #define MAX_DRAINED (1024 * 1024)
+/* With the two that open a transaction and the two that end it. */
+#define MAX_EXCHANGED (TR_PG_MAX_STATEMENTS + 4)
 
 enum { OID_BOOL = 16, OID_BYTEA = 17, OID_INT8 = 20, OID_INT2 = 21, OID_INT4 = 23, OID_OID = 26 };
 
@@ -150,7 +152,9 @@ take_error(Trip *trip, const PGresult *result, const TrPgStatement *statement)
         PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL),
         PQresultErrorField(result, PG_DIAG_MESSAGE_HINT),
     };
-    session->broken = g_strcmp0(severity, "ERROR") != 0;
+    /* 26000: a function that the user has allowed has dropped our prepared statements. */
+    session->broken = g_strcmp0(severity, "ERROR") != 0 ||
+                      (statement->recurs && g_strcmp0(fault.sqlstate, "26000") == 0);
     if (trip->error != NULL || trip->stop != RUNNING)
         return;
 
@@ -167,14 +171,17 @@ take_error(Trip *trip, const PGresult *result, const TrPgStatement *statement)
     }
 }
 
-static void
+/* Returns whether the server carried it out. */
+static gboolean
 read_statement(Trip *trip, const TrPgStatement *statement)
 {
+    gboolean done = FALSE;
     /* Row by row, so that memory holds one row however large the others are. */
     if (statement->sink != NULL)
         PQsetSingleRowMode(trip->session->conn);
     for (PGresult *result; (result = next_result(trip)) != NULL; PQclear(result)) {
         ExecStatusType status = PQresultStatus(result);
+        done = status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK;
         if (status == PGRES_FATAL_ERROR)
             take_error(trip, result, statement);
         else if (statement->sink != NULL &&
@@ -182,17 +189,30 @@ read_statement(Trip *trip, const TrPgStatement *statement)
             take_rows(trip, result, statement->sink);
     }
     g_clear_pointer(&trip->values, g_free);
+    return done;
 }
 
+/* Prepares a recurring statement at its first use, and then sets @preparing. Behind a pooler it
+ * would stay with another client. */
 static gboolean
-send_all(PGconn *conn, const TrPgStatement *statements, guint count)
+send_statement(TrPgSession *session, const TrPgStatement *statement, gboolean *preparing)
 {
-    for (const TrPgStatement *each = statements; each < statements + count; each++) {
-        int params = each->params != NULL ? (int)g_strv_length((char **)each->params) : 0;
-        if (!PQsendQueryParams(conn, each->sql, params, NULL, each->params, NULL, NULL, 0))
+    PGconn *conn = session->conn;
+    const char *const *params = statement->params;
+    int count = params != NULL ? (int)g_strv_length((char **)params) : 0;
+    if (!statement->recurs || !session->direct)
+        return PQsendQueryParams(conn, statement->sql, count, NULL, params, NULL, NULL, 0);
+
+    guint index = session->prepared->len;
+    *preparing = !g_ptr_array_find(session->prepared, statement->sql, &index);
+    char name[24];
+    g_snprintf(name, sizeof name, "trestle_%u", index);
+    if (*preparing) {
+        g_ptr_array_add(session->prepared, (gpointer)statement->sql);
+        if (!PQsendPrepare(conn, name, statement->sql, count, NULL))
             return FALSE;
     }
-    return PQpipelineSync(conn);
+    return PQsendQueryPrepared(conn, name, count, params, NULL, NULL, 0);
 }
 
 /* Sends the statements at once, and reads all that they give. */
@@ -205,9 +225,18 @@ exchange(TrPgSession *session, const TrPgStatement *statements, guint count, GCa
         g_get_monotonic_time() + session->connection->timeout_ms * G_TIME_SPAN_MILLISECOND;
     trip.deadline = trip.limit_at + GRACE;
 
-    session->broken = session->broken || !send_all(session->conn, statements, count);
+    gboolean preparing[MAX_EXCHANGED] = {0};
+    guint prepared = session->prepared->len;
     for (guint i = 0; i < count && !session->broken; i++)
+        session->broken = !send_statement(session, &statements[i], &preparing[i]);
+    session->broken = session->broken || !PQpipelineSync(session->conn);
+
+    for (guint i = 0; i < count && !session->broken; i++) {
+        if (preparing[i])
+            prepared += read_statement(&trip, &(TrPgStatement){statements[i].sql});
         read_statement(&trip, &statements[i]);
+    }
+    g_ptr_array_set_size(session->prepared, (gint)prepared); /* an error skips all after it */
     g_autoptr(PGresult) sync = next_result(&trip);
     session->broken = PQresultStatus(sync) != PGRES_PIPELINE_SYNC;
 
@@ -228,7 +257,7 @@ exchange(TrPgSession *session, const TrPgStatement *statements, guint count, GCa
 static guint
 add_ending(TrPgSession *session, TrPgStatement *at)
 {
-    at[0] = (TrPgStatement){"ROLLBACK"};
+    at[0] = (TrPgStatement){"ROLLBACK", .recurs = TRUE};
     if (!session->direct || session->connection->allow == NULL)
         return 1;
     at[1] = (TrPgStatement){"SELECT pg_catalog.pg_advisory_unlock_all()"};
@@ -240,7 +269,7 @@ tr_pg_session_run(TrPgSession *session, const TrPgStatement *statements, guint c
                   GCancellable *cancel, GError **error)
 {
     g_return_val_if_fail(count <= TR_PG_MAX_STATEMENTS, FALSE);
-    TrPgStatement all[TR_PG_MAX_STATEMENTS + 4] = {{"BEGIN READ ONLY"}};
+    TrPgStatement all[MAX_EXCHANGED] = {{"BEGIN READ ONLY", .recurs = TRUE}};
     guint total = 1;
     const char *settings[] = {session->timeout_ms, "true", session->backend_pid, NULL};
     if (!session->direct)
@@ -267,6 +296,7 @@ tr_pg_session_open(const TrConnection *connection, GCancellable *cancel, GError 
     *session = (TrPgSession){
         conn,
         tr_connection_ref(connection),
+        .prepared = g_ptr_array_new(),
         .type_names = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .column_types = g_array_new(FALSE, FALSE, sizeof(Oid)),
         .cleared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -292,6 +322,7 @@ tr_pg_session_close(TrPgSession *session)
 {
     PQfinish(session->conn);
     tr_connection_unref(session->connection);
+    g_ptr_array_unref(session->prepared);
     g_hash_table_unref(session->type_names);
     g_array_unref(session->column_types);
     g_hash_table_unref(session->cleared);

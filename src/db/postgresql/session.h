@@ -12,6 +12,7 @@ typedef struct {
     gboolean broken;
     char timeout_ms[16], backend_pid[16]; /* as parameters */
 
+    GPtrArray *prepared;    /* the static texts that the server holds, each named by its index */
     GHashTable *type_names; /* by OID */
     GArray *column_types;   /* of Oid: the last result's */
 
@@ -29,6 +30,7 @@ typedef struct {
     const char *const *params; /* NULL, or ends in NULL */
     TrSink *sink;              /* NULL drops the rows */
     TrQuery *query;            /* the user's query, when .sql ends in it */
+    gboolean recurs;           /* .sql is static, and worth keeping prepared */
 } TrPgStatement;
 
 #define TR_PG_MAX_STATEMENTS 8

@@ -82,6 +82,9 @@ const refused = {
     ["SELECT * FROM crosstab('SELECT 1, 1, bump()') t(a int, b bool)", 'function bump'],
     ["SELECT * FROM crosstab('SELECT 1, 1, bu' || 'mp()') t(a int, b bool)", 'crosstab'],
     ["SELECT * FROM crosstab('ANALYZE') t(a int, b bool)", 'crosstab'],
+    ["SELECT * FROM ts_stat('SELECT to_tsvector(bump()::text)', 'a')", 'function bump'],
+    // Servers before 16 lack this function, but the type is followed all the same.
+    ["SELECT pg_input_is_valid(lower('1'), 'public.checked[]')", 'domain checked'],
     [`SELECT domain_in('1', (SELECT oid FROM pg_type WHERE typname = 'checked'), -1)`, 'domain_in'],
   ],
   'files and credentials': [
@@ -134,6 +137,7 @@ test('answers the honest reads that a simple rule would refuse', async () => {
     ["SELECT setval('mine'), other_lower('A'), countdown(3)", [['mine', 'a', 0]]],
     ["SELECT ts_rewrite('a'::tsquery, 'a'::tsquery, 'b'::tsquery)", [["'b'"]]],
     ['SELECT * FROM honest(1, 2)', [['heavy'], ['bell'], ['anvil']]],
+    ["SELECT word FROM ts_stat($$SELECT 'a:1A b:2'::tsvector$$, 'a')", [['a']]],
     ['TABLE stored_view', [[true]]],
     ['TABLE with_policy', [[1]]],
     ['SELECT count(*) FROM with_domain WHERE n = 1', [[0]]],
@@ -187,6 +191,12 @@ test('forgets its verdicts, and then sees a changed definition', async () => {
   define('bump()');
   await catalog.advanceClock(10);
   await assertRefused(catalog, 'TABLE changing', 'view changing');
+});
+
+test('judges an object that is created after a query missed it', async () => {
+  assert.match(await catalog.refusal('TABLE late'), /does not exist/);
+  server.sql('CREATE VIEW late AS SELECT bump()', 'guard');
+  await assertRefused(catalog, 'TABLE late', 'view late');
 });
 
 test('refuses settings and statistics once they hold a password', async () => {

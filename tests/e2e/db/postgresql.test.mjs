@@ -86,6 +86,14 @@ test('connects again after the server drops an idle session', async () => {
   assert.notEqual((await trestle.rows('SELECT pg_backend_pid()'))[0][0], pid);
 });
 
+test('goes on after an allowed function drops its prepared statements', () => {
+  server.sql("CREATE FUNCTION tidy() RETURNS int LANGUAGE sql AS 'DEALLOCATE ALL; SELECT 1'", 'cases');
+  return using(`${url}?allow=tidy`, async (trusting) => {
+    await trusting.attempt('SELECT tidy()');
+    assert.deepEqual(await trusting.rows('SELECT count(*) FROM item'), [[3]]);
+  });
+});
+
 test('behind PgBouncer, every case passes and the next client finds the backend as it was', async () => {
   const settings = `SELECT pg_backend_pid(); SELECT name, setting FROM pg_settings WHERE source <> 'default';
                     SELECT name FROM pg_prepared_statements; SELECT name FROM pg_cursors`;
