@@ -2,12 +2,12 @@
 #include "cli/command.h"
 
 #include "base/error.h"
+#include "cli/server.h"
 #include "platform/child.h"
 #include "platform/process.h"
 #include "settings/managed.h"
 #include "settings/settings.h"
 #include "transport/loopback.h"
-#include "workbench/workbench.h"
 
 #include <stdio.h>
 
@@ -20,9 +20,7 @@ serve_for_parent(GError **error)
     if (!tr_order_receive(&order, error))
         return FALSE;
     g_autoptr(GError) cause = NULL;
-    g_autoptr(GPtrArray) profiles = tr_connection_array_new();
-    g_ptr_array_add(profiles, tr_connection_ref(order.connection));
-    g_autoptr(TrServer) server = tr_workbench_server_new(profiles);
+    g_autoptr(TrServer) server = tr_server_for_workbench(order.connection);
     g_autoptr(TrLoopback) loopback = tr_loopback_new(server, order.port, order.token, &cause);
     tr_order_answer(loopback != NULL ? tr_loopback_url(loopback) : NULL, cause);
     char unused = 0;

@@ -29,9 +29,9 @@ reader_remedy(TrEngine engine)
 {
     if (engine == TR_ENGINE_POSTGRESQL)
         return _("Run this in the database as the owner of its tables, give the role a password "
-                 "with \\password trestle_reader in psql, and connect as that role.");
-    return _("Run this as an administrator, give the user a password with ALTER USER "
-             "trestle_reader IDENTIFIED BY '...' ACCOUNT UNLOCK, and connect as that user.");
+                 "with `\\password trestle_reader` in psql, and connect as that role.");
+    return _("Run this as an administrator, give the user a password with `ALTER USER "
+             "trestle_reader IDENTIFIED BY '...' ACCOUNT UNLOCK`, and connect as that user.");
 }
 
 static const char *

@@ -139,8 +139,10 @@ tr_check_launcher(const TrDoctorScope *scope, GPtrArray *findings)
     converse(child, &output, &errors);
     guint tools = count_tools(output);
     if (tools > 0)
-        tr_finding_add(findings, TR_VERDICT_OK, title, NULL, _("`%s` starts. Tools: %u."), command,
-                       tools);
+        tr_finding_add(findings, TR_VERDICT_OK, title, NULL,
+                       ngettext("`%s` starts, and offers %u tool.",
+                                "`%s` starts, and offers %u tools.", tools),
+                       command, tools);
     else
         tr_finding_add(findings, TR_VERDICT_FAULT, title,
                        *errors != '\0' ? errors : _("Install Trestle again."),

@@ -10,6 +10,7 @@
     <file>settings/dom.js</file>
     <file>settings/form.js</file>
     <file>settings/i18n.js</file>
+    <file alias="settings/icon.svg">../icons/org.trestle.Trestle.svg</file>
     <file>settings/index.html</file>
     <file>settings/install.js</file>
     <file>settings/overview.js</file>

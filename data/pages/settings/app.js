@@ -33,10 +33,13 @@ const links = Object.entries(views).map(([id, { title }]) => h('a', { href: `#${
 let leaving = new AbortController();
 
 /** @param {unknown} error */
+const faultView = (error) => [heading(_('This view cannot be shown'), ''), notice(messageOf(error), 'bad')];
+
+/** @param {unknown} error */
 function showFailure(error) {
   leaving.abort();
   if (!(error instanceof ApiError && error.closed)) {
-    fill(main, heading(_('This view cannot be shown'), ''), notice(messageOf(error), 'bad'));
+    fill(main, faultView(error));
     return;
   }
   document.querySelector('dialog')?.close();
@@ -58,7 +61,10 @@ async function showView(moveFocus) {
     const [wanted, detail] = location.hash.slice(1).split('/');
     const id = Object.hasOwn(views, wanted) ? wanted : 'overview';
     const state = await api('state', {}, { signal });
-    const content = await views[id].view({ signal, detail, checks: state.checks });
+    const content = await views[id].view({ signal, detail, checks: state.checks }).catch((error) => {
+      if (error instanceof ApiError && error.closed) throw error;
+      return faultView(error);
+    });
     signal.throwIfAborted();
     document.title = `${views[id].title} · Trestle`;
     fill(version, _('Version %s', state.version));

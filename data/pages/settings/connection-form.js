@@ -79,7 +79,7 @@ function showFieldsInUse(form) {
 export async function editConnection(old) {
   const form = new Form();
   const result = outcome();
-  const content = [layOut(form), result.element];
+  const content = layOut(form);
   // The server never sends a password back, so a URL that holds one goes to it again on saving.
   let urlWithPassword = '';
   const closing = new AbortController();
@@ -140,6 +140,7 @@ export async function editConnection(old) {
   const saved = await ask({
     title: old ? _('Edit “%s”', old.name) : _('Add connection'),
     content,
+    result,
     label: _('Save'),
     extra: button(_('Test'), () => submit(test)),
     action: () => submit((request) => api('connections/save', request)),

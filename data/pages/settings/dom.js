@@ -39,7 +39,7 @@ export const box = (classes, ...children) => h('div', { class: classes }, ...chi
  * @param {string} text
  */
 export const prose = (text) =>
-  text.split(/`([^`]*\btrestle\b[^`]*)`/).map((part, index) => (index % 2 ? h('code', {}, part) : part));
+  text.split(/`([^`]*\btrestle[^`]*)`/).map((part, index) => (index % 2 ? h('code', {}, part) : part));
 
 /** @type {(text: string, tone?: Tone) => HTMLElement} */
 export const notice = (text, tone = '') => h('p', { class: `notice ${tone}` }, prose(text));
@@ -123,10 +123,10 @@ export function codeBlock(title, text, control) {
  * @param {string} parts.label of the main button
  * @param {() => Promise<unknown>} parts.action
  * @param {Child} [parts.extra] another button
+ * @param {ReturnType<typeof outcome>} [parts.result] where the buttons' outcomes are shown
  * @returns {Promise<boolean>}
  */
-export function ask({ title, content, label, action, extra }) {
-  const result = outcome();
+export function ask({ title, content, label, action, extra, result = outcome() }) {
   const dialog = h('dialog', { 'aria-labelledby': 'dialog-title' });
   const confirm = () =>
     action().then((done) => done === false || dialog.close('done'), result.fail);
@@ -136,9 +136,8 @@ export function ask({ title, content, label, action, extra }) {
     button(label, confirm, { type: 'submit', class: 'primary' }),
   ];
   const head = h('h2', { id: 'dialog-title' }, title);
-  dialog.append(
-    h('form', { class: 'stack' }, head, ...content, result.element, box('row actions', actions)),
-  );
+  const foot = box('stack foot', result.element, box('row actions', actions));
+  dialog.append(h('form', { class: 'stack' }, head, ...content, foot));
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {

@@ -5,7 +5,7 @@ import { _ } from './i18n.js';
 import { changeEntry, sources } from './install.js';
 
 /** @typedef {import('./install.js').Client} Client */
-/** @typedef {{verdict: string, title: string, message: string, remedy?: string, sql?: string}} Finding */
+/** @typedef {{check: string, verdict: string, title: string, message: string, remedy?: string, sql?: string}} Finding */
 
 const MOST_UNFOLDED = 6;
 
@@ -27,13 +27,23 @@ const checkTitles = {
   connections: _('Connections'),
 };
 
+/**
+ * Where a remedy names the command that opens this page, the page links to the view instead.
+ * @param {string} remedy
+ * @param {string} check
+ */
+function remedyOf(remedy, check) {
+  const opensPage = (/** @type {Node | string} */ part) => part instanceof Node && part.textContent === 'trestle settings';
+  return prose(remedy).map((part) => (opensPage(part) ? h('a', { href: `#${check}` }, checkTitles[check]) : part));
+}
+
 /** @param {Finding} finding */
-function findingRow({ verdict, title, message, remedy, sql }) {
+function findingRow({ check, verdict, title, message, remedy, sql }) {
   const details = box(
     'stack tight',
     h('h3', {}, title),
     message && h('p', {}, prose(message)),
-    remedy && h('p', { class: 'muted' }, prose(remedy)),
+    remedy && h('p', { class: 'muted' }, remedyOf(remedy, check)),
     sql && h('details', {}, h('summary', {}, _('Show the SQL')), codeBlock('SQL', sql)),
   );
   return h('li', { class: 'finding' }, badge(...verdicts[verdict]), details);
@@ -70,11 +80,11 @@ function runChecks(list, checks, signal) {
   fill(list);
   checks.forEach(async (check) => {
     const title = checkTitles[check] ?? check;
-    const pending = list.appendChild(findingRow({ verdict: 'pending', title, message: '' }));
+    const pending = list.appendChild(findingRow({ check, verdict: 'pending', title, message: '' }));
     /** @type {Finding[]} */
     const findings = await api('check', { check }, { signal }).then(
       (answer) => answer.findings,
-      (error) => [{ verdict: 'fault', title, message: messageOf(error) }],
+      (error) => [{ check, verdict: 'fault', title, message: messageOf(error) }],
     );
     pending.replaceWith(...findingRows(findings));
   });

@@ -24,7 +24,7 @@ function examine(args = [], options = {}) {
 test('a new installation has no fault, only next steps', () => {
   const { faults, summary } = examine();
   assert.equal(faults, 0);
-  assert.match(summary('launcher'), /^ok: .*trestle mcp` starts. Tools: \d/);
+  assert.match(summary('launcher'), /^ok: .*trestle mcp` starts, and offers \d+ tools/);
   assert.match(summary('keychain'), /^note: .*no connection needs it/);
   assert.match(summary('clients'), /^note: .*trestle install/);
   assert.match(run(['doctor', '--demo']).stdout, /\[ok\] Workspace: The built-in demo[^]*No fault was found/);

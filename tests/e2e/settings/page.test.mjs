@@ -6,7 +6,7 @@ import net from 'node:net';
 import { after, afterEach, test } from 'node:test';
 
 import { assertAccessible, launchBrowser, openPage } from '../../support/browser.mjs';
-import { password, startPostgres } from '../../support/databases.mjs';
+import { password, startPostgres, startSqlite } from '../../support/databases.mjs';
 import { startKeyring } from '../../support/keyring.mjs';
 import { startSettings, writeConnections } from '../../support/settings.mjs';
 import { freePort, makeFolder, waitFor } from '../../support/system.mjs';
@@ -20,6 +20,7 @@ const server = await startSettings({ home, env: keyring.env });
 const { page, problems } = await openPage(browser, { permissions: ['clipboard-read', 'clipboard-write'] });
 const answers = [];
 page.on('response', (response) => response.text().then((text) => answers.push(text), () => {}));
+page.on('response', (response) => response.status() === 404 && problems.push(response.url()));
 const project = makeFolder('project');
 const git = (...args) => execFileSync('git', args, { cwd: project, env: home.env, encoding: 'utf8' });
 const hostile = '<img src=x onerror=alert(1)>';
@@ -219,6 +220,27 @@ test('a database that never answers delays no view, and none scrolls sideways on
   }
 });
 
+test('one fault among many connections comes first, and the list can be filtered', async () => {
+  const file = startSqlite().create('main').replace('sqlite://', '');
+  const sections = Array.from({ length: 30 }, (unused, i) => `[c${i}]\nengine = sqlite\nfile = ${i === 29 ? 'gone' : file}\n`);
+  writeConnections(home, sections.join(''));
+  await visit('Overview');
+  await button('Show 24 more').waitFor();
+  assert.match(await page.locator('.finding', { hasText: /Connection c\d/ }).first().textContent(), /^FaultConnection c29/);
+  await operate(button('Show 24 more'));
+  await sees('Connection c28');
+  await visit('Connections');
+  await field('Filter').fill('GONE');
+  assert.deepEqual(await page.locator('.list strong').allTextContents(), ['c29']);
+});
+
+test('a connections file that cannot be read is named, and leaves the other views working', async () => {
+  writeConnections(home, 'version = 2\n');
+  for (const name of ['AI clients', 'Workbench server']) await visit(name);
+  await page.getByRole('navigation').getByRole('link', { name: 'Connections' }).click();
+  await sees(/connections.ini, line 1: .*Update Trestle/);
+});
+
 test('no answer held the password, and a used address or a stopped server is explained', async () => {
   assert.ok(answers.length > 50 && !answers.join().includes(password));
   const other = await openPage(browser);
@@ -227,6 +249,6 @@ test('no answer held the password, and a used address or a stopped server is exp
   await assertAccessible(other.page);
 
   assert.equal(await server.stop(), 0);
-  await page.getByRole('link', { name: 'Overview' }).click();
+  await page.getByRole('navigation').getByRole('link', { name: 'Overview' }).click();
   await sees('The settings server has stopped.');
 });

@@ -21,7 +21,6 @@ const install = `mount -t tmpfs none /usr/local && mkdir /usr/local/bin /usr/loc
   cp -r "$2/po" /usr/local/share/locale && mount -t tmpfs none /home && mkdir /home/me && mount --bind "$0" /home/me &&
   exec trestle settings --no-browser`;
 const env = { ...home.env, ...keyring.env, HOME: '/home/me', PATH: '/usr/local/bin:/usr/bin:/bin', LANGUAGE: language };
-if (language) env.LANG = 'en_US.UTF-8';
 const namespace = ['--mount', '--map-current-user', '--keep-caps', 'sh', '-c', install, home.path, program, buildFolder];
 const server = startProcess('unshare', namespace, { env });
 const { page } = await openPage(browser);
@@ -29,7 +28,7 @@ await page.goto(await waitFor(() => server.output().match(/(http:\S+)\n/)[1]));
 
 async function capture(name, fullPage = true) {
   for (const [size, width] of [['narrow', 380], ['wide', 1180]]) {
-    await page.setViewportSize({ width, height: 760 });
+    await page.setViewportSize({ width, height: 850 });
     for (const colorScheme of ['dark', 'light']) {
       await page.emulateMedia({ colorScheme });
       await page.screenshot({ path: `${folder}/${name}-${colorScheme}-${size}.png`, fullPage });
