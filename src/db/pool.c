@@ -129,6 +129,26 @@ take_or_make(TrDbPool *pool, TrDbShelf *shelf, const TrConnection *connection)
     return db;
 }
 
+/* The app keeps the paths of its TLS files from AI clients, and its accounts have no URL. */
+static void
+reword_for_app(const TrConnection *connection, GError *error)
+{
+    const char *const files[][2] = {
+        {connection->tls_ca, "[CA file]"},
+        {connection->tls_cert, "[certificate file]"},
+        {connection->tls_key, "[key file]"},
+    };
+    GString *message = g_string_new(error->message);
+    for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
+        if (files[i][0] != NULL)
+            g_string_replace(message, files[i][0], files[i][1], 0);
+    }
+    g_string_append_printf(message, "\n%s",
+                           _("This catalog's settings are in ERD Builder Pro's DB Client."));
+    g_free(error->message);
+    error->message = g_string_free(message, FALSE);
+}
+
 gboolean
 tr_db_connect(TrDb *db, GCancellable *cancel, GError **error)
 {
@@ -138,6 +158,9 @@ tr_db_connect(TrDb *db, GCancellable *cancel, GError **error)
         db->driver->close(db->session);
     db->session = db->driver->open(db->connection, cancel, error);
     db->fresh = TRUE;
+    if (db->connection->origin == TR_ORIGIN_WORKSPACE && error != NULL &&
+        g_error_matches(*error, TR_ERROR, TR_ERROR_UNAVAILABLE))
+        reword_for_app(db->connection, *error);
     return db->session != NULL;
 }
 

@@ -83,7 +83,7 @@ for (const era of eras) {
       assert.deepEqual((await json('db_query_read_only', teapot(catalog_id))).rows, [['Teapot']]);
     }
     assert.equal(used.size, 11);
-    assert.match(await mcp.error('db_query_read_only', teapot(5)), /5/);
+    assert.match(await mcp.error('db_query_read_only', teapot(5)), /no such catalog/);
 
     const hints = (name) => Object.values(mcp.tools.find((tool) => tool.name === name).annotations);
     const writers = mcp.tools.filter(({ annotations }) => !annotations.readOnlyHint);
@@ -142,7 +142,14 @@ test("an account's TLS mode and timeout hold, and an edit takes effect at once",
 
 test('an unreachable database, or one with missing TLS files, gives an error with nothing hidden', async (t) => {
   const { workspace, mcp } = await open(t);
-  assert.doesNotMatch(await mcp.error('db_query_read_only', teapot(4)), forbidden);
+  for (const [type, port] of [['postgresql', postgres.port], ['mysql', mariadb.port]]) {
+    for (const change of ['', `, ssl_ca = '${tls.ca}'`]) {
+      workspace.sql(`UPDATE db_accounts SET type = '${type}', port = ${port} ${change} WHERE id = 4`);
+      const message = await mcp.error('db_query_read_only', teapot(4));
+      assert.doesNotMatch(message, forbidden);
+      assert.match(message, /settings are in ERD Builder Pro/);
+    }
+  }
   const { port } = mariadb;
   workspace.sql(`UPDATE db_accounts SET port = ${port} WHERE id = 1`);
   assert.doesNotMatch(await mcp.error('db_query_read_only', teapot(1)), forbidden);
