@@ -4,6 +4,7 @@
 #include "base/json-writer.h"
 #include "cli/command.h"
 #include "cli/print.h"
+#include "clients/shell.h"
 #include "platform/child.h"
 #include "platform/process.h"
 
@@ -12,18 +13,23 @@
 typedef struct {
     const char *title;
     const char *tool;
-    const char *args; /* JSON */
-    gboolean refused; /* the point of this stop is its error */
+    const char *args;  /* JSON */
+    const char *shown; /* the one member of the result that matters here; NULL for all of it */
+    gboolean refused;  /* the point of this stop is its error */
 } Stop;
 
 static const Stop tour[] = {
-    {N_("Search the workspace"), "workspace_search", "{\"query\":\"renew\"}"},
-    {N_("Read an ERD, in few tokens"), "document_read", "{\"type\":\"diagrams\",\"uid\":\"1\"}"},
-    {N_("See where the live database has drifted from it"), "erd_compare", "{\"uid\":\"1\"}"},
+    {N_("Search the workspace"), "workspace_search", "{\"query\":\"renew\"}", "matches"},
+    {N_("Read an ERD, in few tokens"), "document_read", "{\"type\":\"diagrams\",\"uid\":\"1\"}",
+     "schema"},
+    {N_("See where the live database has drifted from it"), "erd_compare", "{\"uid\":\"1\"}",
+     "differences"},
     {N_("Query that database"), "db_query_read_only",
-     "{\"sql\":\"SELECT name, count(*) AS loans FROM tools JOIN loans ON tool_id = tools.id "
-     "GROUP BY name ORDER BY loans DESC, name LIMIT 3\"}"},
-    {N_("A write is refused"), "db_query_read_only", "{\"sql\":\"DELETE FROM loans\"}", TRUE},
+     "{\"sql\":\"SELECT name, deposit FROM tools ORDER BY deposit DESC, name LIMIT 3\"}"},
+    {N_("A write is refused"), "db_query_read_only", "{\"sql\":\"DELETE FROM loans\"}",
+     .refused = TRUE},
+    {N_("Before a Note is restored, see what would be lost"), "history_restore_propose",
+     "{\"type\":\"notes\",\"uid\":\"1\",\"revision_id\":\"1\"}", "preview"},
 };
 
 typedef struct {
@@ -57,6 +63,17 @@ ask(Client *client, const char *method, const char *params, GError **error)
     return json_object_ref(result);
 }
 
+static void
+print_member(const char *result, const char *key)
+{
+    g_autoptr(JsonNode) root = tr_json_parse(result, -1, NULL);
+    g_autoptr(GString) part = g_string_new(NULL);
+    tr_json_begin_object(part, NULL);
+    tr_json_node(part, key, tr_json_get(tr_json_as_object(root), key));
+    tr_json_end_object(part);
+    tr_print_result(part->str);
+}
+
 static gboolean
 show_stop(Client *client, const Stop *stop, GError **error)
 {
@@ -74,7 +91,10 @@ show_stop(Client *client, const Stop *stop, GError **error)
     if (tr_json_get_bool(result, "isError", FALSE) != stop->refused)
         return tr_fail(error, TR_ERROR_FAILED, "%s: %s", stop->tool, text);
     printf("\n## %s\n> %s %s  (%.1f ms)\n", _(stop->title), stop->tool, stop->args, ms);
-    tr_print_result(text);
+    if (stop->shown != NULL)
+        print_member(text, stop->shown);
+    else
+        tr_print_result(text);
     return TRUE;
 }
 
@@ -98,6 +118,23 @@ show_tour(GSubprocess *server, gint64 started, GError **error)
     return TRUE;
 }
 
+static void
+show_next_steps(const char *program)
+{
+    /* A build that is not installed is named by its path. */
+    g_autofree char *on_path = g_find_program_in_path("trestle");
+    g_autofree char *quoted = tr_shell_join(TR_SHELL_USUAL, (const char *[]){program, NULL}, NULL);
+    const char *command = on_path == NULL && quoted != NULL ? quoted : "trestle";
+
+    printf("\n## %s\n", _("Connect an AI client"));
+    printf("%s\n  %s install claude-code --demo\n", _("To try this demo in a client:"), command);
+    printf("%s\n  %s install claude-code --desktop\n",
+           _("To use your ERD Builder Pro Desktop workspace:"), command);
+    printf("%s\n  %s connection add shop postgres://me@localhost/shop\n  %s install claude-code\n",
+           _("To use a database of your own:"), command, command);
+    printf("%s\n  %s settings\n", _("Or set up any client in your browser:"), command);
+}
+
 gboolean
 tr_command_demo(char ***args, GError **error)
 {
@@ -117,12 +154,6 @@ tr_command_demo(char ***args, GError **error)
     if (!shown)
         return FALSE;
 
-    g_autofree char *on_path = g_find_program_in_path("trestle");
-    g_autofree char *command = on_path != NULL ? g_strdup("trestle") : g_shell_quote(program);
-    printf("\n## %s\n", _("Connect an AI client"));
-    printf("%s\n  %s install claude-code --demo\n", _("To try this demo in a client:"), command);
-    printf("%s\n  %s connection add shop postgres://me@localhost/shop\n  %s install claude-code\n",
-           _("To use a database of your own:"), command, command);
-    printf("%s\n  %s settings\n", _("Or do both in your browser, for any client:"), command);
+    show_next_steps(program);
     return TRUE;
 }

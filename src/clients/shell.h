@@ -1,6 +1,8 @@
 /* Command lines for a person to paste. */
 #pragma once
 
+#include "platform/os.h"
+
 #include <glib.h>
 
 typedef enum {
@@ -9,6 +11,9 @@ typedef enum {
     TR_SHELL_POWERSHELL,
     TR_SHELL_CMD,
 } TrShell;
+
+/* What a terminal on this system most likely runs. */
+#define TR_SHELL_USUAL (TR_OS_RUNNING == TR_OS_WINDOWS ? TR_SHELL_POWERSHELL : TR_SHELL_SH)
 
 /* Reads "sh", "fish", "powershell" or "cmd", and also "bash", "zsh" and "pwsh", in any letter
  * case. Fails with TR_ERROR_USAGE. */

@@ -75,8 +75,7 @@ write_remedy(const TrTarget *target, const char *const *source)
     else if (target->project != NULL)
         g_strv_builder_add(builder, "--project");
     g_auto(GStrv) words = g_strv_builder_end(builder);
-    TrShell shell = TR_OS_RUNNING == TR_OS_WINDOWS ? TR_SHELL_POWERSHELL : TR_SHELL_SH;
-    char *line = tr_shell_join(shell, (const char *const *)words, NULL);
+    char *line = tr_shell_join(TR_SHELL_USUAL, (const char *const *)words, NULL);
     return line != NULL ? line : g_strdup("trestle install");
 }
 
