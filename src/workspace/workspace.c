@@ -4,6 +4,7 @@
 #include "platform/folders.h"
 #include "workspace/accounts/accounts.h"
 #include "workspace/demo.h"
+#include "workspace/tools/page.h"
 
 struct TrWorkspace {
     TrStoreSource source;
@@ -53,6 +54,13 @@ open_for_call(TrCall *call, GError **error)
     return tr_workspace_open(call->shared, TR_STORE_READ, call->cancel, error);
 }
 
+static char *
+stamp_for_call(TrCall *call)
+{
+    const char *path = find_file(call->shared, NULL);
+    return path != NULL ? tr_file_store_stamp(path) : g_strdup("");
+}
+
 TrWorkspace *
 tr_workspace_choose(gboolean desktop, gboolean demo, const char *path)
 {
@@ -60,7 +68,7 @@ tr_workspace_choose(gboolean desktop, gboolean demo, const char *path)
         return NULL;
 
     TrWorkspace *workspace = g_new0(TrWorkspace, 1);
-    workspace->source.open = open_for_call;
+    workspace->source = (TrStoreSource){open_for_call, stamp_for_call};
     workspace->accounts = tr_accounts_new();
     if (demo)
         workspace->demo = tr_demo_new();
@@ -77,6 +85,7 @@ void
 tr_workspace_free(TrWorkspace *workspace)
 {
     g_clear_pointer(&workspace->demo, tr_demo_free);
+    tr_reading_free(workspace->source.reading);
     tr_accounts_free(workspace->accounts);
     g_free(workspace->path);
     g_free(workspace);
@@ -100,14 +109,15 @@ tr_workspace_get_databases(const TrWorkspace *workspace)
     return workspace->databases;
 }
 
-/* Returns (transfer full) the catalogs. Every query asks, so the file is read only if it changed. */
+/* Returns (transfer full) the catalogs. Every query asks, so the file is read only if it changed.
+ */
 static GPtrArray *
 get_catalogs(TrWorkspace *workspace, GError **error)
 {
     const char *path = find_file(workspace, error);
     if (path == NULL)
         return NULL;
-    g_autofree char *stamp = tr_accounts_stamp(path);
+    g_autofree char *stamp = tr_file_store_stamp(path);
     GPtrArray *catalogs = tr_accounts_recall(workspace->accounts, stamp);
     if (catalogs != NULL)
         return catalogs;

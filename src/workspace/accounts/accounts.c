@@ -172,27 +172,6 @@ tr_accounts_free(TrAccounts *accounts)
     g_free(accounts);
 }
 
-static void
-append_stamp(GString *stamp, const char *path)
-{
-    g_autoptr(GFile) file = g_vfs_get_file_for_path(g_vfs_get_local(), path);
-    g_autoptr(GFileInfo) info = g_file_query_info(
-        file, G_FILE_ATTRIBUTE_ETAG_VALUE "," G_FILE_ATTRIBUTE_STANDARD_SIZE, 0, NULL, NULL);
-    if (info != NULL)
-        g_string_append_printf(stamp, "%s %" G_GOFFSET_FORMAT ";", g_file_info_get_etag(info),
-                               g_file_info_get_size(info));
-}
-
-char *
-tr_accounts_stamp(const char *path)
-{
-    g_autofree char *log = g_strconcat(path, "-wal", NULL);
-    GString *stamp = g_string_new(NULL);
-    append_stamp(stamp, path);
-    append_stamp(stamp, log);
-    return g_string_free(stamp, FALSE);
-}
-
 GPtrArray *
 tr_accounts_recall(TrAccounts *accounts, const char *stamp)
 {

@@ -16,8 +16,7 @@ typedef struct TrAccounts TrAccounts;
 TrAccounts *tr_accounts_new(void);
 void tr_accounts_free(TrAccounts *accounts);
 
-/* Returns (transfer full) a text that changes when the file is written. Take it before reading. */
-char *tr_accounts_stamp(const char *path);
-/* Returns (transfer full) what was remembered under @stamp, or NULL. */
+/* Returns (transfer full) what was remembered under @stamp, or NULL. Take the file's stamp before
+ * reading it. */
 GPtrArray *tr_accounts_recall(TrAccounts *accounts, const char *stamp);
 void tr_accounts_remember(TrAccounts *accounts, const char *stamp, GPtrArray *catalogs);

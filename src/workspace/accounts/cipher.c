@@ -42,15 +42,14 @@ decrypt(const GByteArray *bytes, const char *secret)
     guint8 key[KEY_BYTES];
     int written = 0;
 
-    gboolean opened =
-        EVP_PBE_scrypt(secret, strlen(secret), (const guint8 *)SALT, strlen(SALT), SCRYPT_COST,
-                       SCRYPT_BLOCK_SIZE, 1, 0, key, sizeof key) > 0 &&
-        EVP_DecryptInit_ex(context, EVP_aes_256_gcm(), NULL, NULL, NULL) > 0 &&
-        EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_GCM_SET_IVLEN, IV_BYTES, NULL) > 0 &&
-        EVP_DecryptInit_ex(context, NULL, NULL, key, iv) > 0 &&
-        EVP_DecryptUpdate(context, plain, &written, tag + TAG_BYTES, length) > 0 &&
-        EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_GCM_SET_TAG, TAG_BYTES, tag) > 0 &&
-        EVP_DecryptFinal_ex(context, plain + written, &written) > 0;
+    gboolean opened = EVP_PBE_scrypt(secret, strlen(secret), (const guint8 *)SALT, strlen(SALT),
+                                     SCRYPT_COST, SCRYPT_BLOCK_SIZE, 1, 0, key, sizeof key) > 0 &&
+                      EVP_DecryptInit_ex(context, EVP_aes_256_gcm(), NULL, NULL, NULL) > 0 &&
+                      EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_GCM_SET_IVLEN, IV_BYTES, NULL) > 0 &&
+                      EVP_DecryptInit_ex(context, NULL, NULL, key, iv) > 0 &&
+                      EVP_DecryptUpdate(context, plain, &written, tag + TAG_BYTES, length) > 0 &&
+                      EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_GCM_SET_TAG, TAG_BYTES, tag) > 0 &&
+                      EVP_DecryptFinal_ex(context, plain + written, &written) > 0;
     OPENSSL_cleanse(key, sizeof key);
     return opened ? (char *)g_steal_pointer(&plain) : NULL;
 }
@@ -62,7 +61,8 @@ get_variable(const char *name)
     return value != NULL && *value != '\0' ? value : NULL;
 }
 
-/* Returns (transfer full) the text of @path, trimmed as the app trims it: of a byte-order mark too. */
+/* Returns (transfer full) the text of @path, trimmed as the app trims it: of a byte-order mark too.
+ */
 static char *
 read_secret(const char *path)
 {

@@ -239,6 +239,5 @@ tr_erd_to_schema(const TrErd *erd)
     for (guint i = 0; i < entities->len; i++)
         g_hash_table_insert(tables, entities->pdata[i], add_table(schema, erd, entities->pdata[i]));
     add_keys(erd, tables);
-    tr_schema_link(schema);
     return schema;
 }

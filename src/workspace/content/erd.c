@@ -3,12 +3,9 @@
 #include "base/json-reader.h"
 
 static const TrErdField entity_fields[] = {
-    {"name", NULL, TR_FIELD_TEXT},
-    {"x", NULL, TR_FIELD_REAL, "0"},
-    {"y", NULL, TR_FIELD_REAL, "0"},
-    {"color", NULL, TR_FIELD_OPTIONAL, "#6366f1"},
-    {"comment", NULL, TR_FIELD_REMARK},
-    {0},
+    {"name", NULL, TR_FIELD_TEXT},      {"x", NULL, TR_FIELD_REAL, "0"},
+    {"y", NULL, TR_FIELD_REAL, "0"},    {"color", NULL, TR_FIELD_OPTIONAL, "#6366f1"},
+    {"comment", NULL, TR_FIELD_REMARK}, {0},
 };
 
 static const TrErdField column_fields[] = {

@@ -39,7 +39,7 @@ end_line(GString *out)
 static const char *
 write_tag(const char *tag, gboolean name_images, GString *out)
 {
-    static const char *const inline_tags[] = {"strong", "em", "a", "span", "code", "s",   "u",
+    static const char *const inline_tags[] = {"strong", "em", "a", "span", "code", "s", "u",
                                               "mark",   "b",  "i", "sub",  "sup",  NULL};
     static const char *const images[] = {"img", NULL};
     const char *name = tag + (tag[1] == '/' ? 2 : 1);

@@ -32,8 +32,7 @@ take_foreign_id(TrCells cells, gpointer data)
 }
 
 static gboolean
-claim_row(TrErd *claimed, TrErdPart part, TrCells row, GHashTable *foreign,
-          GError **error)
+claim_row(TrErd *claimed, TrErdPart part, TrCells row, GHashTable *foreign, GError **error)
 {
     if (!g_hash_table_contains(foreign, row[TR_ROW_ID])) {
         tr_erd_add(claimed, part, row);
@@ -176,7 +175,8 @@ save_content(TrStore *store, const TrDocument *document, const TrContent *conten
     if (content->erd != NULL)
         return save_erd(store, document, content, now, error);
     const char *id = document->cells[TR_DOCUMENT_ID];
-    g_auto(TrStoreQuery) query = {"save-document", content->kind, {id, content->title, content->body, now}};
+    g_auto(TrStoreQuery)
+        query = {"save-document", content->kind, {id, content->title, content->body, now}};
     return tr_store_run(store, &query, error);
 }
 
@@ -189,8 +189,8 @@ add_revision(TrStore *store, const TrDocument *document, const char *restored_fr
     g_autofree char *changes =
         tr_snapshot_to_changes(content, restored_from != NULL ? "restore" : "mcp", restored_from);
     const char *id = document->cells[TR_DOCUMENT_ID];
-    g_auto(TrStoreQuery) query = {
-        "add-revision", content->kind, {NULL, id, changes, change_type, now}};
+    g_auto(TrStoreQuery)
+        query = {"add-revision", content->kind, {NULL, id, changes, change_type, now}};
     if (!tr_store_run(store, &query, error))
         return NULL;
     return g_strdup(((TrCells)query.rows->pdata[0])[0]);

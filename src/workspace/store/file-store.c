@@ -246,7 +246,8 @@ choose_user(FileStore *file, const char *id, GError **error)
 }
 
 TrStore *
-tr_file_store_open(const char *path, const char *user, TrStoreAccess access, GCancellable *cancel, GError **error)
+tr_file_store_open(const char *path, const char *user, TrStoreAccess access, GCancellable *cancel,
+                   GError **error)
 {
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return tr_fail_null(error, TR_ERROR_UNAVAILABLE,
@@ -303,4 +304,25 @@ tr_file_store_create(const char *path, const char *script, GError **error)
     g_autoptr(TrStore) store =
         open_file(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL, error);
     return store != NULL && run_script((FileStore *)store, script, error);
+}
+
+static void
+append_stamp(GString *stamp, const char *path)
+{
+    g_autoptr(GFile) file = g_vfs_get_file_for_path(g_vfs_get_local(), path);
+    g_autoptr(GFileInfo) info = g_file_query_info(
+        file, G_FILE_ATTRIBUTE_ETAG_VALUE "," G_FILE_ATTRIBUTE_STANDARD_SIZE, 0, NULL, NULL);
+    if (info != NULL)
+        g_string_append_printf(stamp, "%s %" G_GOFFSET_FORMAT ";", g_file_info_get_etag(info),
+                               g_file_info_get_size(info));
+}
+
+char *
+tr_file_store_stamp(const char *path)
+{
+    g_autofree char *log = g_strconcat(path, "-wal", NULL);
+    GString *stamp = g_string_new(NULL);
+    append_stamp(stamp, path);
+    append_stamp(stamp, log);
+    return g_string_free(stamp, FALSE);
 }

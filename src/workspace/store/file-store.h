@@ -13,8 +13,8 @@ typedef enum {
 
 /* Returns (transfer full) the store of the user with the id @user; if that is NULL or blank, of
  * the app's built-in user or the only one. Closing it rolls back. */
-TrStore *tr_file_store_open(const char *path, const char *user, TrStoreAccess access, GCancellable *cancel,
-                            GError **error);
+TrStore *tr_file_store_open(const char *path, const char *user, TrStoreAccess access,
+                            GCancellable *cancel, GError **error);
 gboolean tr_file_store_commit(TrStore *store, GError **error);
 
 const char *tr_file_store_get_email(TrStore *store);
@@ -28,3 +28,7 @@ gboolean tr_file_store_execute(TrStore *store, const char *sql, TrCells values, 
 
 /* Makes a new file from a script. */
 gboolean tr_file_store_create(const char *path, const char *script, GError **error);
+
+/* Returns (transfer full) a text that changes when the file does, without opening it. File times
+ * are coarse, so two quick writes can leave one stamp. */
+char *tr_file_store_stamp(const char *path);

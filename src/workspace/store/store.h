@@ -66,9 +66,15 @@ struct TrStore {
     void (*close)(TrStore *store);
 };
 
+/* A long result that a client is paging through; see tools/page.h. */
+typedef struct TrReading TrReading;
+
 /* The first member of what a workspace toolset has as `shared`. */
 typedef struct {
     TrStore *(*open)(TrCall *call, GError **error);
+    /* Returns (transfer full) a text that changes when the store does. NULL if it cannot tell. */
+    char *(*stamp)(TrCall *call);
+    TrReading *reading; /* the last one, or NULL; a thread takes it by an atomic exchange */
 } TrStoreSource;
 
 /* Returns (transfer full) the store that @call reads. */

@@ -210,8 +210,9 @@ open_for_call(TrCall *call, GError **error)
 static char *
 drop_prisma_parameters(const char *url)
 {
-    static const char *const prisma[] = {"pgbouncer=",     "connection_limit=",     "pool_timeout=",
-                                         "schema=public",  "statement_cache_size=", "socket_timeout="};
+    static const char *const prisma[] = {
+        "pgbouncer=",    "connection_limit=",     "pool_timeout=",
+        "schema=public", "statement_cache_size=", "socket_timeout="};
     const char *user_end = strrchr(url, '@');
     const char *query = strchr(user_end != NULL ? user_end : url, '?');
     if (query == NULL)

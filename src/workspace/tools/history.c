@@ -50,8 +50,8 @@ tr_run_history_list(TrCall *call, GError **error)
     return TRUE;
 }
 
-gboolean
-tr_run_history_read(TrCall *call, GError **error)
+static gboolean
+write_whole_revision(TrCall *call, GError **error)
 {
     const TrKind *kind = tr_kind_find(tr_arg_string(call, "type"));
     g_autoptr(TrStore) store = tr_store_open(call, error);
@@ -72,5 +72,11 @@ tr_run_history_read(TrCall *call, GError **error)
         tr_json_string(out, "warning", snapshot.fault);
     tr_content_write_snapshot(&snapshot.content, TRUE, out, "snapshot");
     tr_json_end_object(out);
-    return tr_page_cut(out, tr_arg_string(call, "cursor"), error);
+    return TRUE;
+}
+
+gboolean
+tr_run_history_read(TrCall *call, GError **error)
+{
+    return tr_page_read(call, tr_arg_string(call, "revision_id"), write_whole_revision, error);
 }

@@ -9,7 +9,15 @@
 #define LEAST_ROOM_TO_SPLIT 1000
 #define LONGEST_REPEATED 200
 
+struct TrReading {
+    char *key; /* the call without its cursor, and the store's stamp */
+    GString *whole;
+    guint hash;
+    GHashTable *ends; /* of the long values in `whole`, by their start, so each is scanned once */
+};
+
 typedef struct {
+    GHashTable *ends;
     const char *from; /* where in the whole this page starts */
     const char *next; /* where the next one does, once this one is full */
     GString *out;
@@ -45,6 +53,18 @@ skip_value(const char *at)
             depth += strchr("{[", *at++) != NULL ? 1 : -1;
     } while (depth > 0);
     return at;
+}
+
+static const char *
+find_end(const Page *page, const char *value)
+{
+    const char *end = g_hash_table_lookup(page->ends, value);
+    if (end != NULL)
+        return end;
+    end = skip_value(value);
+    if (end - value > LONGEST_REPEATED)
+        g_hash_table_insert(page->ends, (char *)value, (char *)end);
+    return end;
 }
 
 static void
@@ -102,7 +122,7 @@ copy_items(Page *page, const char *open)
 
     for (const char *item = open + 1; page->next == NULL && *item != '}' && *item != ']';) {
         const char *value = is_object ? skip_string(item) + 1 : item;
-        const char *end = skip_value(value);
+        const char *end = find_end(page, value);
         gsize size = end - item;
 
         if (end <= page->from) {
@@ -132,29 +152,89 @@ make_cursor(guint hash, gsize place)
     return g_strdup_printf("%" G_GSIZE_FORMAT ".%08x", place, hash ^ (guint)place * 2654435761U);
 }
 
+/* Takes the text of @result, and leaves it empty. */
+static TrReading *
+reading_new(GString *result, const char *key)
+{
+    TrReading *reading = g_new(TrReading, 1);
+    *reading = (TrReading){g_strdup(key), g_string_sized_new(TR_RESULT_BUDGET),
+                           g_string_hash(result), g_hash_table_new(NULL, NULL)};
+    GString empty = *reading->whole;
+    *reading->whole = *result;
+    *result = empty;
+    return reading;
+}
+
+void
+tr_reading_free(TrReading *reading)
+{
+    if (reading == NULL)
+        return;
+    g_free(reading->key);
+    g_string_free(reading->whole, TRUE);
+    g_hash_table_unref(reading->ends);
+    g_free(reading);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrReading, tr_reading_free)
+
+static gboolean
+write_page(const TrReading *reading, const char *cursor, GString *out, gboolean *last,
+           GError **error)
+{
+    const GString *whole = reading->whole;
+    gsize place = cursor != NULL ? g_ascii_strtoull(cursor, NULL, 10) : 0;
+    g_autofree char *expected = make_cursor(reading->hash, place);
+    if (cursor != NULL && (place >= whole->len || !g_str_equal(cursor, expected)))
+        return tr_page_fail_cursor(error);
+
+    Page page = {.ends = reading->ends, .from = whole->str + place, .out = out};
+    copy_items(&page, whole->str);
+    *last = page.next == NULL;
+    if (!*last) {
+        gsize next = page.next - whole->str;
+        g_autofree char *next_cursor = make_cursor(reading->hash, next);
+        g_autofree char *rest = g_strdup_printf("%" G_GSIZE_FORMAT " bytes", whole->len - next);
+        tr_page_write_next(out, next_cursor, rest);
+    }
+    tr_json_end_object(out);
+    return TRUE;
+}
+
 gboolean
 tr_page_cut(GString *result, const char *cursor, GError **error)
 {
     if (cursor == NULL && result->len <= TR_RESULT_BUDGET)
         return TRUE;
+    g_autoptr(TrReading) reading = reading_new(result, NULL);
+    gboolean last;
+    return write_page(reading, cursor, result, &last, error);
+}
 
-    guint hash = g_string_hash(result);
-    gsize place = cursor != NULL ? g_ascii_strtoull(cursor, NULL, 10) : 0;
-    g_autofree char *expected = make_cursor(hash, place);
-    if (cursor != NULL && (place >= result->len || !g_str_equal(cursor, expected)))
-        return tr_page_fail_cursor(error);
+gboolean
+tr_page_read(TrCall *call, const char *variant, TrWriteWhole *write_whole, GError **error)
+{
+    TrStoreSource *source = call->shared;
+    const char *cursor = tr_arg_string(call, "cursor");
+    /* Most callers stop at the first page, so nothing is kept until one goes on. */
+    if (cursor == NULL || source->stamp == NULL)
+        return write_whole(call, error) && tr_page_cut(call->out, cursor, error);
 
-    g_autoptr(GString) out = g_string_sized_new(TR_RESULT_BUDGET);
-    Page page = {.from = result->str + place, .out = out};
-    copy_items(&page, result->str);
-    if (page.next != NULL) {
-        gsize next = page.next - result->str;
-        g_autofree char *next_cursor = make_cursor(hash, next);
-        g_autofree char *rest = g_strdup_printf("%" G_GSIZE_FORMAT " bytes", result->len - next);
-        tr_page_write_next(out, next_cursor, rest);
+    g_autofree char *stamp = source->stamp(call);
+    g_autofree char *key = g_strjoin("\n", stamp, call->tool->name, tr_arg_string(call, "type"),
+                                     tr_arg_string(call, "uid"), variant, NULL);
+    g_autoptr(TrReading) reading = g_atomic_pointer_exchange(&source->reading, NULL);
+    gboolean last;
+    if (reading == NULL || !g_str_equal(reading->key, key) ||
+        !write_page(reading, cursor, call->out, &last, NULL)) {
+        g_clear_pointer(&reading, tr_reading_free);
+        if (!write_whole(call, error))
+            return FALSE;
+        reading = reading_new(call->out, key);
+        if (!write_page(reading, cursor, call->out, &last, error))
+            return FALSE;
     }
-    tr_json_end_object(out);
-    g_string_assign(result, out->str);
+    if (!last)
+        tr_reading_free(g_atomic_pointer_exchange(&source->reading, g_steal_pointer(&reading)));
     return TRUE;
 }
 

@@ -5,7 +5,7 @@
  * began on an earlier page repeats its id and name, and has "continued":true. */
 #pragma once
 
-#include "mcp/tool.h"
+#include "workspace/store/store.h"
 
 #define TR_PAGE_CURSOR_ARG                                                                         \
     {                                                                                              \
@@ -15,6 +15,13 @@
 /* Replaces the compact JSON object in @result with its page at @cursor, or its first page for
  * NULL. Fails when @cursor was not made for exactly this result. */
 gboolean tr_page_cut(GString *result, const char *cursor, GError **error);
+
+/* Writes the page that a call with `type`, `uid` and `cursor` asks for. @variant is whatever else
+ * its result depends on. While the store stays as it is, the whole is kept from page to page, so
+ * reading all of it takes time in proportion to its size. */
+typedef gboolean TrWriteWhole(TrCall *call, GError **error);
+gboolean tr_page_read(TrCall *call, const char *variant, TrWriteWhole *write_whole, GError **error);
+void tr_reading_free(TrReading *reading); /* takes NULL too */
 
 /* Writes `next_cursor`, and `more` with @what was left out, into the open object. */
 void tr_page_write_next(GString *out, const char *cursor, const char *what);

@@ -56,7 +56,8 @@ write_app_row(const TrStore *store, const TrDocument *document, GString *out)
         tr_json_double(out, "viewportZoom", content->viewport_zoom);
         tr_erd_write_app_rows(content->erd, out);
     }
-    tr_content_write_body(content, out, content->erd != NULL ? "dbmlSource" : content->kind->content);
+    tr_content_write_body(content, out,
+                          content->erd != NULL ? "dbmlSource" : content->kind->content);
 }
 
 /* The schema makes its own pages, so that each one is a whole diagram. */
@@ -97,8 +98,8 @@ write_text_content(const TrContent *content, GString *out, GError **error)
     return TRUE;
 }
 
-gboolean
-tr_run_document_read(TrCall *call, GError **error)
+static gboolean
+write_document(TrCall *call, GError **error)
 {
     const TrKind *kind = tr_kind_find(tr_arg_string(call, "type"));
     TrSchemaFormat format = tr_schema_format_from_name(tr_arg_string(call, "format"));
@@ -129,5 +130,14 @@ tr_run_document_read(TrCall *call, GError **error)
             return FALSE;
     }
     tr_json_end_object(out);
-    return tr_page_cut(out, cursor, error);
+    return TRUE;
+}
+
+gboolean
+tr_run_document_read(TrCall *call, GError **error)
+{
+    gboolean rows = tr_schema_format_from_name(tr_arg_string(call, "format")) == TR_SCHEMA_JSON;
+    if (!rows && tr_kind_find(tr_arg_string(call, "type")) == &tr_diagrams)
+        return write_document(call, error);
+    return tr_page_read(call, tr_arg_string(call, "format"), write_document, error);
 }

@@ -38,10 +38,23 @@ test('a long Note and its revision come back exactly', async () => {
   assert.match(await mcp.error('document_read', stale), /has changed/);
 });
 
+test('a document that is edited or trashed part-way through a reading gives no more pages', async () => {
+  const note = { type: 'notes', uid: 8 };
+  for (const [change, message] of [["title = 'Edited'", /has changed/], ['is_deleted = 1', /^Document not found/]]) {
+    workspace.sql('UPDATE notes SET content = hex(randomblob(40000)) WHERE id = 8');
+    const first = await mcp.json('document_read', note);
+    const second = await mcp.json('document_read', { ...note, cursor: first.next_cursor });
+    assert.match(await mcp.error('document_read', { ...note, uid: 1, cursor: second.next_cursor }), /does not fit/);
+    assert.deepEqual(await mcp.json('document_read', { ...note, cursor: first.next_cursor }), second);
+    workspace.sql(`UPDATE notes SET ${change} WHERE id = 8`);
+    assert.match(await mcp.error('document_read', { ...note, cursor: second.next_cursor }), message);
+  }
+});
+
 test('a large ERD comes whole in each format, even with a table larger than a page', async () => {
   addErd(workspace, 20, 150);
   addErd(workspace, 21, 2, 200);
-  const tableNames = (text) => text.match(/^\s*t\d+(?=:| \{)/gm).length;
+  const tableNames = (text) => text.match(/^(t\d+:|"t\d+" \{)/gm).length;
   for (const [format, key] of [['text', 'schema'], ['mermaid', 'mermaid']]) {
     const pages = await readPages(mcp, 'document_read', { type: 'diagrams', uid: 20, format });
     assert.ok(pages.length > 1);

@@ -110,7 +110,9 @@ test('an ERD is schema text by default', async () => {
   ]) {
     assert.match(schema, part);
   }
-  await parseMermaid((await mcp.json('document_read', { type: 'diagrams', uid: 1, format: 'mermaid' })).mermaid);
+  const { mermaid } = await mcp.json('document_read', { type: 'diagrams', uid: 1, format: 'mermaid' });
+  await parseMermaid(mermaid);
+  assert.equal(mermaid.match(/\|--o/g).length, 3);
 });
 
 test("json gives the app's rows", async () => {
