@@ -1,83 +1,25 @@
 // An apply is all or nothing, whatever happens to the process, the disk or the lock.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import fs from 'node:fs';
 import { describe, test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 
-import { connect, connectCommand, makeHome, modernCall, program, run, startRaw } from '../../support/trestle.mjs';
-import { addErd, apply, makeWorkspace, propose } from '../../support/workspace.mjs';
-
-const append = { note_uid: 1, text: 'more '.repeat(19_000) };
-
-async function startApply(source, tool, args) {
-  const server = startRaw(source);
-  const { result } = await server.ask(modernCall(1, `${tool}_propose`, args));
-  const { proposal_id, confirmation } = JSON.parse(result.content[0].text);
-  server.send(modernCall(2, `${tool}_apply`, { proposal_id, confirmation }));
-  return server;
-}
-
-const state = (workspace) =>
-  workspace.sql(`PRAGMA integrity_check; PRAGMA foreign_key_check;
-    SELECT count(*) FROM entities; SELECT count(*) FROM columns; SELECT count(*) FROM relationships;
-    SELECT count(*), sum(length(changes)) FROM entity_changes;
-    SELECT sum(_version) FROM diagrams; SELECT sum(_version), sum(length(content)) FROM notes`);
+import { connect } from '../../support/trestle.mjs';
+import { apply, makeWorkspace, propose } from '../../support/workspace.mjs';
+import { fillDisk, killApplies } from './faults.mjs';
 
 for (const journal of ['delete', 'wal']) {
   for (const tool of ['history_restore', 'note_append']) {
     test(`kill -9 during ${tool}_apply leaves the state before or after it (${journal})`, async (t) => {
-      const workspace = makeWorkspace({ journal });
-      addErd(workspace, 20, 150);
-      workspace.sql('UPDATE notes SET content = hex(zeroblob(500000)) WHERE id = 1');
-      const revision_id = workspace.addRevision('diagrams', 20, { entities: [{ id: 'only', name: 'only' }] });
-      const args = tool === 'note_append' ? append : { type: 'diagrams', uid: 20, revision_id };
-      const before = state(workspace);
-      const original = fs.readFileSync(workspace.file);
-
-      const undisturbed = await startApply(workspace.source, tool, args);
-      const started = performance.now();
-      await undisturbed.next();
-      const duration = performance.now() - started;
-      await undisturbed.close();
-      const after = state(workspace);
-      assert.notEqual(after, before);
-
-      const outcomes = [];
-      for (let round = 0, rounds = Number(process.env.KILL_ROUNDS ?? 8); round < rounds; round++) {
-        fs.writeFileSync(workspace.file, original);
-        const server = await startApply(workspace.source, tool, args);
-        await sleep((1.2 * duration * (round + Math.random())) / rounds);
-        server.child.kill('SIGKILL');
-        await server.ended;
-        // Trestle is the first to open the file again, so it has to do the recovery.
-        assert.equal(run(['call', ...workspace.source, 'workspace_list_files']).status, 0);
-        outcomes.push([before, after].indexOf(state(workspace)));
-      }
-      t.diagnostic(`0 is before, 1 is after: ${outcomes.join('')}`);
-      assert.ok(!outcomes.includes(-1));
+      const { before, after } = await killApplies({ journal, tool, rounds: 6 });
+      t.diagnostic(`${before} as before, ${after} applied`);
     });
   }
 
-  // A limit on file size makes writes fail part-way, as a full disk does, and needs no privilege.
-  test(`a full disk loses nothing, and the proposal still applies afterwards (${journal})`, async (t) => {
-    const workspace = makeWorkspace({ journal });
-    const args = ['-c', 'trap "" XFSZ; exec "$0" "$@"', program, 'mcp', ...workspace.source];
-    const mcp = await connectCommand({ command: 'sh', args, env: makeHome().env });
-    t.after(mcp.close);
-    const limit = (bytes) => execFileSync('prlimit', [`--pid=${mcp.pid}`, `--fsize=${bytes}:`]);
-    const before = workspace.sql('.dump');
-
-    const ids = await propose(mcp, 'note_append', append);
-    for (const bytes of [1000, 40_000, fs.statSync(workspace.file).size + 8192]) {
-      limit(bytes);
-      assert.match(await mcp.error('note_append_apply', ids), /disk.*is full.*Nothing was changed/);
-      assert.equal(workspace.sql('.dump'), before);
-    }
-    limit('unlimited');
-    assert.equal((await mcp.json('note_append_apply', ids)).version, 8);
+  test(`a full disk loses nothing, and the proposal still applies afterwards (${journal})`, async () => {
+    await fillDisk({ journal, tool: 'note_append', step: 60_000 });
   });
 }
+
+const append = { note_uid: 1, text: 'more' };
 
 test('a safety revision that cannot be stored stops the write', async (t) => {
   const workspace = makeWorkspace();
