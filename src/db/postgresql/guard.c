@@ -273,6 +273,12 @@ move_key(gpointer key, gpointer value, gpointer to)
     return TRUE;
 }
 
+static gboolean
+is_added_type(gpointer oid, gpointer name, gpointer unused)
+{
+    return GPOINTER_TO_UINT(oid) >= TR_PG_FIRST_USER_OID;
+}
+
 void
 tr_pg_guard_forget(TrPgSession *session)
 {
@@ -286,6 +292,7 @@ tr_pg_guard_check(TrPgSession *session, const char *sql, GCancellable *cancel, G
     gint64 now = tr_clock_now();
     if (now >= session->cleared_until || g_hash_table_size(session->cleared) > MAX_VERDICTS) {
         g_hash_table_remove_all(session->cleared);
+        g_hash_table_foreach_remove(session->type_names, is_added_type, NULL); /* may be renamed */
         session->cleared_until = now + VERDICT_LIFE;
     }
 

@@ -152,7 +152,8 @@ see_through(Scan *scan, const char *function)
     if (strings == NULL)
         return FALSE;
     if (takes_setting)
-        return g_ascii_strcasecmp(g_strstrip(strings->pdata[0]), "primary_conninfo") != 0;
+        return g_ascii_strcasecmp(g_strstrip(strings->pdata[0]), "primary_conninfo") != 0 &&
+               g_ascii_strcasecmp(strings->pdata[0], "ssl_passphrase_command") != 0;
 
     for (guint i = 0; i < (takes_one_query ? 1 : strings->len); i++) {
         gsize length;

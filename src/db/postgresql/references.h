@@ -4,6 +4,8 @@
 
 #include "db/fault.h"
 
+#define TR_PG_FIRST_USER_OID 16384
+
 typedef enum {
     TR_PG_FUNCTION,
     TR_PG_RELATION,

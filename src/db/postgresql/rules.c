@@ -52,6 +52,9 @@ static const struct {
 static const char credential_relations[] = " pg_authid pg_shadow pg_user_mapping pg_user_mappings"
                                            " _pg_user_mappings user_mapping_options"
                                            " pg_subscription pg_toast_* ";
+/* See sql/guard-secrets.sql. */
+static const char secret_relations[] = " pg_settings pg_stats pg_statistic pg_foreign_server"
+                                       " _pg_foreign_servers foreign_server_options ";
 static const char file_relations[] = " pg_hba_file_rules pg_ident_file_mappings pg_file_settings ";
 
 static gboolean
@@ -88,6 +91,5 @@ tr_pg_rule_on_relation(const char *name, TrRisk *risk)
     *risk = shows_files ? TR_RISK_FILES : TR_RISK_CREDENTIALS;
     if (shows_files || is_listed(credential_relations, name))
         return TR_PG_UNSAFE;
-    return is_listed(" pg_settings pg_stats pg_statistic ", name) ? TR_PG_MAY_SHOW_SECRETS
-                                                                  : TR_PG_SAFE;
+    return is_listed(secret_relations, name) ? TR_PG_MAY_SHOW_SECRETS : TR_PG_SAFE;
 }

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define FIRST_USER_OID 16384
-
 static const struct {
     const char *field;
     TrPgKind kind;
@@ -28,7 +26,7 @@ report_oids(const char *at, TrPgReference reference, TrPgFound found, gpointer d
     while (g_ascii_isdigit(*at)) {
         char *end;
         reference.oid = (guint32)g_ascii_strtoull(at, &end, 10);
-        if (reference.oid >= (built_in_matters ? 1 : FIRST_USER_OID))
+        if (reference.oid >= (built_in_matters ? 1 : TR_PG_FIRST_USER_OID))
             found(&reference, data);
         at = *end == ' ' ? end + 1 : end;
     }

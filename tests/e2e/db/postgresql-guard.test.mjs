@@ -193,10 +193,32 @@ test('forgets its verdicts, and then sees a changed definition', async () => {
   await assertRefused(catalog, 'TABLE changing', 'view changing');
 });
 
+test("forgets a type's name with its verdicts", async () => {
+  server.sql("CREATE TYPE old AS ENUM ('a'); CREATE TABLE renamed (a old)", 'guard');
+  assert.deepEqual((await catalog.query('TABLE renamed')).types, ['old']);
+  server.sql('ALTER TYPE old RENAME TO new', 'guard');
+  await catalog.advanceClock(10);
+  assert.deepEqual((await catalog.query('TABLE renamed')).types, ['new']);
+});
+
 test('judges an object that is created after a query missed it', async () => {
   assert.match(await catalog.refusal('TABLE late'), /does not exist/);
   server.sql('CREATE VIEW late AS SELECT bump()', 'guard');
   await assertRefused(catalog, 'TABLE late', 'view late');
+});
+
+test("refuses foreign servers' options once they hold a password, and a key's passphrase", async () => {
+  const sources = ['pg_foreign_server', 'information_schema.foreign_server_options', 'pg_settings'];
+  const reads = [...sources.map((name) => `TABLE ${name}`), "SELECT current_setting('ssl_passphrase_command')"];
+  for (const sql of reads) await catalog.rows(sql);
+  server.sql("CREATE FOREIGN DATA WRAPPER api; CREATE SERVER shop FOREIGN DATA WRAPPER api OPTIONS (api_key 'k')", 'guard');
+  server.sql("ALTER SYSTEM SET ssl_passphrase_command = 'echo HIDDEN'; SELECT pg_reload_conf()");
+  await waitFor(() => server.sql('SHOW ssl_passphrase_command'));
+  await using(url, async (fresh) => {
+    for (const sql of reads) await assertRefused(fresh, sql, 'passwords');
+  });
+  server.sql('ALTER SYSTEM RESET ALL; SELECT pg_reload_conf()');
+  await waitFor(() => !server.sql('SHOW ssl_passphrase_command'));
 });
 
 test('refuses settings and statistics once they hold a password', async () => {
