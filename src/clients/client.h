@@ -52,10 +52,11 @@ typedef struct {
     TrClientOverride overrides[4]; /* the first variable that is set wins */
     const char *windows_package;   /* the start of the name of a packaged app's folder */
     const char *project;           /* below the project's folder, or NULL */
-    gboolean prefers_jsonc;        /* NAME.jsonc is read before NAME.json */
     const char *home_sign;         /* a folder in the home folder that shows it is installed */
     const char *program;           /* on the PATH where it is installed */
     const char *paste_into;        /* for a client without a file; not yet translated */
+    gboolean prefers_jsonc;        /* NAME.jsonc is read before NAME.json */
+    gboolean rewrites_file;        /* it must not run during an edit */
 
     TrFormat format;
     TrJsonLeniency leniency;
@@ -68,20 +69,19 @@ typedef struct {
     const char *type;        /* the value of "type" for stdio, or NULL */
     const char *type_alias;  /* another value that means the same */
     const char *command_key; /* "command" unless given */
+    const char *env_key;     /* "env" unless given */
     gboolean args_in_command;
-    const char *env_key;             /* "env" unless given */
     gboolean has_name;               /* the entry repeats its name */
     const TrClientDefault *defaults; /* ends with a NULL key */
 
-    TrPasses passes;
     const char *reference; /* for TR_PASSES_REFERENCED: what stands between this and "}" */
     const char *withholds; /* a pattern for names that TR_PASSES_ALL leaves out */
     const char *expands;   /* a pattern for text that the client would replace in a value */
     gboolean expands_raw;  /* it does so before parsing, so an escape prevents it */
+    TrPasses passes;
 
     const char *add_command; /* with the words NAME, ENV, COMMAND, ARGS and JSON; or NULL */
     gboolean has_dialog;     /* it has a form with Name, Transport, Command and Args */
-    gboolean rewrites_file;  /* it must not run during an edit */
 } TrClient;
 
 /* Ends with a row whose id is NULL. */

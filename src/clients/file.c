@@ -100,8 +100,10 @@ tr_client_file_save(const TrEditor *editor, const char *path, TrFileAccess acces
 {
     const GString *text = tr_editor_text(editor);
     g_autoptr(GString) with_bom = NULL;
-    if (tr_editor_has_bom(editor))
-        text = with_bom = g_string_append(g_string_new(TR_BOM), text->str);
+    if (tr_editor_has_bom(editor)) {
+        with_bom = g_string_append(g_string_new(TR_BOM), text->str);
+        text = with_bom;
+    }
     const GString *original = tr_editor_original(editor);
     Expected expected = {path, original != NULL ? original : text};
 

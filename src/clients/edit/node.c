@@ -132,13 +132,13 @@ is_table_or_nothing(const TrNode *node)
 static gboolean
 tables_equal(const TrNode *a, const TrNode *b)
 {
-    for (guint i = 0; i < tr_node_count(a); i++) {
+    for (guint i = 0; a != NULL && i < tr_node_count(a); i++) {
         const TrNode *member = tr_node_child(a, i);
         gboolean overridden = tr_node_get(a, member->key) != member;
         if (!overridden && !tr_node_equal(member, tr_node_get(b, member->key)))
             return FALSE;
     }
-    for (guint i = 0; i < tr_node_count(b); i++) {
+    for (guint i = 0; b != NULL && i < tr_node_count(b); i++) {
         const char *key = tr_node_child(b, i)->key;
         if (tr_node_get(a, key) == NULL && !tr_node_equal(NULL, tr_node_get(b, key)))
             return FALSE;

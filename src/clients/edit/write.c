@@ -65,7 +65,7 @@ tr_write_value(GString *out, TrFormat format, const TrNode *node)
     if (node->kind == TR_NODE_TABLE || node->kind == TR_NODE_ARRAY)
         write_collection(out, format, node);
     else if (node->kind == TR_NODE_STRING)
-        write_string(out, node->text, node->guarded);
+        write_string(out, node->text, node->guarded != 0);
     else
         g_string_append(out, node->text != NULL ? node->text : "null");
 }
