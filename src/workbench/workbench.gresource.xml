@@ -15,6 +15,7 @@
     <file>coverage/undo-test.sql</file>
     <file>debug/preload-missing.sql</file>
     <file>debug/prepare-target.sql</file>
+    <file>debug/silence-timers.sql</file>
     <file>debug/variables.sql</file>
     <file>plpgsql/routine.sql</file>
     <file>sql/open.sql</file>

@@ -6,6 +6,7 @@
 #define ENTRY_LINE "-1"
 /* Watching a caller costs a call, and a step seldom returns through more routines than this. */
 #define MAX_WATCHED_CALLERS 16
+#define SHORT_TIMER_MS 1
 
 typedef struct {
     guint32 oid;
@@ -78,11 +79,22 @@ check_preload(TrDebugger *debugger, const TrWait *wait, GError **error)
     return missing != NULL;
 }
 
+/* Any signal to the listener fails a pending call, and the server leaves alarms set: one from the
+ * login, and from version 15 one for statistics, which it sets again whenever a transaction ends.
+ * So the statistics are flushed, a short timer replaces the alarm, and the transaction stays open.
+ */
+static gboolean
+silence_timers(TrBackend *listener, const TrWait *wait, GError **error)
+{
+    return (PQserverVersion(listener->conn) < 150000 ||
+            tr_backend_run(listener, "SELECT pg_stat_force_next_flush()", wait, error)) &&
+           tr_backend_run(listener, TR_WORKBENCH_SQL("debug/silence-timers.sql"), wait, error);
+}
+
 TrDebugger *
 tr_debugger_open(const TrConnection *profile, guint32 oid, const TrWait *wait, GError **error)
 {
-    /* Any signal fails a pending step, so this backend gets no timer. */
-    TrBackend *listener = tr_backend_open(profile, 0, 0, wait->cancel, error);
+    TrBackend *listener = tr_backend_open(profile, 0, SHORT_TIMER_MS, wait->cancel, error);
     if (listener == NULL)
         return NULL;
     g_autoptr(TrDebugger) debugger = g_new(TrDebugger, 1);
@@ -105,7 +117,7 @@ tr_debugger_open(const TrConnection *profile, guint32 oid, const TrWait *wait, G
                               "superuser."),
                             listener->role, routine->title);
     add_place(debugger->breakpoints, oid, first_line(routine));
-    return g_steal_pointer(&debugger);
+    return silence_timers(listener, wait, error) ? g_steal_pointer(&debugger) : NULL;
 }
 
 void
@@ -128,6 +140,8 @@ tr_debugger_attach(TrDebugger *debugger, const char *port, const TrWait *wait)
         debugger->listener, "SELECT pldbg_attach_to_port($1)", TR_PARAMS(port), wait, NULL);
     if (handle != NULL)
         debugger->handle = g_strdup(PQgetvalue(handle, 0, 0));
+    else
+        tr_backend_run(debugger->listener, "ROLLBACK TO unattached", wait, NULL);
     return handle != NULL;
 }
 

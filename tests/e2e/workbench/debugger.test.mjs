@@ -113,7 +113,7 @@ debugTest("values with the channel's separators", 'echo', "SELECT echo(E'a:b\\n\
   });
 });
 
-debugTest('a routine that hides notices and has a colon in a name', 'awkward', "SELECT awkward('x')", async (run) => {
+debugTest('a routine that is reached late, hides notices and has a colon in a name', 'awkward', "SELECT awkward('x') FROM pg_sleep(1)", async (run) => {
   assert.deepEqual([run.entry.variables, run.entry.unavailableVariables], [[], ['note', 'a:b', 'found']]);
   assert.deepEqual(lines(await run.step('over')), [5]);
   assert.equal(firstValue(await run.step('over')), 'x1');
