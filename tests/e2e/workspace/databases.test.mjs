@@ -3,13 +3,13 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 
-import { startMariadb, startPostgres, startSqlite } from '../../support/databases.mjs';
+import { startMariadb, startMysql, startPostgres, startSqlite } from '../../support/databases.mjs';
 import { makeCertificate } from '../../support/system.mjs';
 import { connect, eras, run } from '../../support/trestle.mjs';
 import { forbidden, makeWorkspace, seal, secret, uid } from '../../support/workspace.mjs';
 
 const tls = makeCertificate();
-const [postgres, mariadb] = await Promise.all([startPostgres({ tls }), startMariadb()]);
+const [postgres, mariadb, mysql] = await Promise.all([startPostgres({ tls }), startMariadb(), startMysql()]);
 const sqlite = startSqlite();
 
 /** The fixture's ERD, in each engine's own spelling. */
@@ -28,9 +28,11 @@ const shop = (status) => `
 postgres.create('shop');
 postgres.sql(`CREATE TYPE state AS ENUM ('new', 'paid', 'shipped'); ${shop('state')}
   CREATE ROLE shop_reader LOGIN PASSWORD 'shop-pässword-1' IN ROLE pg_read_all_data`, 'shop');
-mariadb.create('warehouse');
-mariadb.sql(`${shop("enum('new', 'paid', 'shipped')")}
-  CREATE USER stock_reader IDENTIFIED BY 'old-shop-password'; GRANT SELECT ON warehouse.* TO stock_reader`, 'warehouse');
+for (const server of [mariadb, mysql]) {
+  server.create('warehouse');
+  server.sql(`${shop("enum('new', 'paid', 'shipped')")}
+    CREATE USER stock_reader IDENTIFIED BY 'old-shop-password'; GRANT SELECT ON warehouse.* TO stock_reader`, 'warehouse');
+}
 sqlite.sql(shop('text'), 'till');
 
 /** The sealed passwords stay as the fixture has them. */
@@ -157,10 +159,11 @@ test('an unreachable database, or one with missing TLS files, gives an error wit
   await mcp.json('db_query_read_only', teapot(1));
 });
 
-test('erd_compare finds no difference in spelling, and each real one', async (t) => {
-  const { workspace, mcp } = await open(t);
+test('on each engine, erd_compare finds no difference in spelling, and each real one', async (t) => {
+  const { workspace, mcp } = await open(t, { env: { TRESTLE_DB_URL: mysql.url('warehouse') } });
+  const catalogs = [1, 2, 3, 'default'];
   const compare = async (catalog_id) => (await mcp.json('erd_compare', { uid: uid('diagrams', 1), catalog_id })).differences;
-  for (const catalog of [1, 2, 3]) assert.deepEqual(await compare(catalog), [], `catalog ${catalog}`);
+  for (const catalog of catalogs) assert.deepEqual(await compare(catalog), [], `catalog ${catalog}`);
 
   workspace.sql(`UPDATE columns SET name = 'note' WHERE name = 'remark';
     UPDATE columns SET max_length = 80 WHERE name = 'name';
@@ -170,9 +173,12 @@ test('erd_compare finds no difference in spelling, and each real one', async (t)
     INSERT INTO entities (id, diagram_id, name, x, y) VALUES ('new', 1, 'refunds', 0, 0)`);
   const expected = [/^customers.*email/, /^order_items\.quantity/, /^orders\.note/, /^orders\.remark/, /^orders.*->customers/];
   expected.push(/^orders.*index.*customer_id, status/, /^products\.name.*80.*120/, /^refunds/);
-  const found = await compare(1);
-  assert.equal(found.length, expected.length, found.join('\n'));
-  for (const pattern of expected) assert.ok(found.some((line) => pattern.test(line)), `${pattern} in ${found.join('\n')}`);
+  for (const catalog of catalogs) {
+    const found = await compare(catalog);
+    const report = `catalog ${catalog}:\n${found.join('\n')}`;
+    assert.equal(found.length, expected.length, report);
+    for (const pattern of expected) assert.ok(found.some((line) => pattern.test(line)), `${pattern} in ${report}`);
+  }
 });
 
 test('the lines of a key of several columns are one key', async (t) => {
