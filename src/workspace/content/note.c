@@ -2,6 +2,7 @@
 
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 #define DIGITS "0123456789"
+#define LOWER_CASE_BIT 0x20
 #define BASE64_MARK ";base64,"
 
 /* Returns what follows the tag that starts at @tag. A quoted value may hold ">". */
@@ -18,12 +19,15 @@ skip_tag(const char *tag)
     }
 }
 
+/* @names are in lower case. A search runs this for every tag of every Note. */
 static gboolean
 is_named(const char *name, const char *const *names)
 {
     for (; *names != NULL; names++) {
-        gsize length = strlen(*names);
-        if (g_ascii_strncasecmp(name, *names, length) == 0 && !g_ascii_isalnum(name[length]))
+        gsize same = 0;
+        while ((*names)[same] != '\0' && (name[same] | LOWER_CASE_BIT) == (*names)[same])
+            same++;
+        if ((*names)[same] == '\0' && !g_ascii_isalnum(name[same]))
             return TRUE;
     }
     return FALSE;

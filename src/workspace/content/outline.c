@@ -102,6 +102,26 @@ describe_row(const TrErd *erd, TrErdPart part, TrCells row)
     return g_string_free(line, FALSE);
 }
 
+static void
+describe_rows(const TrErd *erd, TrErdPart part, const GPtrArray *rows, GPtrArray *lines)
+{
+    for (guint i = 0; i < rows->len; i++)
+        g_ptr_array_add(lines, describe_row(erd, part, rows->pdata[i]));
+}
+
+/* All the tables come first, since a preview may have room for little else. */
+static void
+outline_erd(const TrErd *erd, GPtrArray *lines)
+{
+    const GPtrArray *entities = erd->rows[TR_ERD_ENTITIES];
+    describe_rows(erd, TR_ERD_ENTITIES, entities, lines);
+    for (guint i = 0; i < entities->len; i++) {
+        for (TrErdPart part = TR_ERD_COLUMNS; part <= TR_ERD_INDEXES; part++)
+            describe_rows(erd, part, tr_erd_get_children(erd, part, entities->pdata[i]), lines);
+    }
+    describe_rows(erd, TR_ERD_RELATIONSHIPS, erd->rows[TR_ERD_RELATIONSHIPS], lines);
+}
+
 GPtrArray *
 tr_content_outline(const TrContent *content)
 {
@@ -111,11 +131,8 @@ tr_content_outline(const TrContent *content)
         outline_note(content->body, lines);
     if (content->kind == &tr_flowcharts)
         tr_flowchart_outline(content->body, lines);
-    for (TrErdPart part = 0; content->erd != NULL && part < TR_ERD_PARTS; part++) {
-        const GPtrArray *rows = content->erd->rows[part];
-        for (guint i = 0; i < rows->len; i++)
-            g_ptr_array_add(lines, describe_row(content->erd, part, rows->pdata[i]));
-    }
+    if (content->erd != NULL)
+        outline_erd(content->erd, lines);
     return lines;
 }
 

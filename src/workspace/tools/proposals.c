@@ -7,6 +7,8 @@
 #include "workspace/local.h"
 #include "workspace/tools/page.h"
 
+#include <openssl/sha.h>
+
 #define LIFETIME (TR_PROPOSAL_MINUTES * G_TIME_SPAN_MINUTE)
 
 typedef struct {
@@ -96,6 +98,16 @@ take(Proposals *proposals, const char *id)
     return NULL;
 }
 
+/* GLib's own SHA-256 is several times slower, which shows on a large document. */
+char *
+tr_proposal_digest(const char *text)
+{
+    guint8 digest[SHA256_DIGEST_LENGTH];
+    if (SHA256((const guint8 *)text, strlen(text), digest) == NULL)
+        g_error("libcrypto has no SHA-256");
+    return g_base64_encode(digest, sizeof digest);
+}
+
 /* The app changes some things without a new date or version, so the content counts too. */
 static char *
 take_fingerprint(const TrDocument *document)
@@ -105,7 +117,7 @@ take_fingerprint(const TrDocument *document)
     tr_json_string(state, NULL, document->cells[TR_DOCUMENT_UPDATED]);
     tr_json_string(state, NULL, document->cells[TR_DOCUMENT_VERSION]);
     tr_content_write_snapshot(&document->content, FALSE, state, NULL);
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, state->str, (gssize)state->len);
+    return tr_proposal_digest(state->str);
 }
 
 void

@@ -30,3 +30,6 @@ void tr_proposal_write_outcome(const TrSave *save, GString *out);
 
 /* Writes the first @characters of @text, and "…" if there are more. */
 void tr_proposal_write_preview(GString *out, const char *key, const char *text, guint characters);
+
+/* Returns (transfer full) a short text that stands for @text, to tell later whether it changed. */
+char *tr_proposal_digest(const char *text);

@@ -44,7 +44,7 @@ prepare(Restore *restore, TrStore *store, const TrDocument *document, const char
                        /* TRANSLATORS: a number, then a sentence that gives the reason. */
                        _("Revision %s cannot be restored. %s Choose another from history_list."),
                        restore->cells[TR_REVISION_ID], restore->snapshot.fault);
-    restore->digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, changes, -1);
+    restore->digest = tr_proposal_digest(changes);
 
     TrContent *content = &restore->snapshot.content;
     if (*content->title == '\0') {
