@@ -9,6 +9,7 @@
 
 #define CONNECT_TIMEOUT_S 10
 #define CANCEL_CHECK_MS 25
+#define INTERRUPT_TIMEOUT (5 * G_TIME_SPAN_SECOND)
 
 void
 tr_pg_forget_variables(void)
@@ -107,12 +108,36 @@ tr_pg_wait(PGconn *conn, gint64 deadline, GCancellable *cancel)
     return outcome;
 }
 
+typedef struct {
+    PGcancel *request;
+    GAsyncQueue *outcome; /* gets DELIVERED or UNDELIVERED */
+} Interruption;
+enum { DELIVERED = 1, UNDELIVERED };
+
+static gpointer
+deliver_interruption(gpointer data)
+{
+    g_autofree Interruption *job = data;
+    g_autoptr(PGcancel) request = job->request;
+    g_autoptr(GAsyncQueue) outcome = job->outcome;
+    char reason[256];
+    gboolean delivered = PQcancel(request, reason, sizeof reason);
+    g_async_queue_push(outcome, GINT_TO_POINTER(delivered ? DELIVERED : UNDELIVERED));
+    return NULL;
+}
+
+/* PQcancel() has no time limit, so for a server that hangs only its own thread waits. */
 gboolean
 tr_pg_interrupt(PGconn *conn)
 {
-    char reason[256];
-    g_autoptr(PGcancel) request = PQgetCancel(conn);
-    return request != NULL && PQcancel(request, reason, sizeof reason);
+    PGcancel *request = PQgetCancel(conn);
+    if (request == NULL)
+        return FALSE;
+    g_autoptr(GAsyncQueue) outcome = g_async_queue_new();
+    Interruption *job = g_new(Interruption, 1);
+    *job = (Interruption){request, g_async_queue_ref(outcome)};
+    g_thread_unref(g_thread_new("pg-cancel", deliver_interruption, job));
+    return GPOINTER_TO_INT(g_async_queue_timeout_pop(outcome, INTERRUPT_TIMEOUT)) == DELIVERED;
 }
 
 /* libpq gives no code for a failed connection, so the remedy is chosen by its words. */

@@ -32,6 +32,7 @@ TrPgWait tr_pg_wait(PGconn *conn, gint64 deadline, GCancellable *cancel);
 /* The same wait, but only until more input has been read, or the connection is lost. */
 TrPgWait tr_pg_wait_input(PGconn *conn, gint64 deadline, GCancellable *cancel);
 
-/* Asks the server to stop what @conn is running, and blocks until the request is delivered. Call
+/* Asks the server to stop what @conn is running, and waits a few seconds at most for the request
+ * to be delivered. After FALSE it may still arrive, so @conn is unfit for further statements. Call
  * it on the thread that uses @conn; another thread needs its own PQgetCancel(). */
 gboolean tr_pg_interrupt(PGconn *conn);

@@ -7,8 +7,11 @@
 
 #include <string.h>
 
-/* How long the server gets to act on its own time limit, or on a request to stop. */
+/* How long the server gets to act on its own time limit. */
 #define GRACE (2 * G_TIME_SPAN_SECOND)
+/* The server ignores a request to stop that comes between two statements, so it is repeated. */
+#define STOP_PAUSE (250 * G_TIME_SPAN_MILLISECOND)
+#define MOST_STOPS 8
 /* Unwanted rows are read and dropped up to this size; past it, a request to stop costs less. */
 #define MAX_DRAINED (1024 * 1024)
 /* With the two that open a transaction and the two that end it. */
@@ -22,6 +25,7 @@ typedef struct {
     GCancellable *cancel;
     gint64 limit_at; /* when the server's own time limit can first strike */
     enum { RUNNING, ENOUGH, TIMED_OUT, CANCELLED } stop; /* why we asked the server to stop */
+    guint stops_sent;
     gint64 deadline;
     GError *error; /* the first */
 
@@ -35,8 +39,9 @@ request_stop(Trip *trip, int reason)
 {
     trip->stop = reason;
     trip->cancel = NULL;
-    tr_pg_interrupt(trip->session->conn);
-    trip->deadline = g_get_monotonic_time() + GRACE;
+    if (++trip->stops_sent > MOST_STOPS || !tr_pg_interrupt(trip->session->conn))
+        trip->session->broken = TRUE;
+    trip->deadline = g_get_monotonic_time() + STOP_PAUSE;
 }
 
 /* NULL ends a statement's results. A server that will not stop loses its connection. */
@@ -51,7 +56,7 @@ next_result(Trip *trip)
         if (trip->stop == RUNNING)
             request_stop(trip, outcome == TR_PG_CANCELLED ? CANCELLED : TIMED_OUT);
         else
-            session->broken = TRUE;
+            request_stop(trip, trip->stop);
     }
     return NULL;
 }
