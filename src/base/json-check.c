@@ -8,6 +8,7 @@ typedef struct {
     const char *at, *end;
     const char *fault; /* why the scan stopped */
     gboolean too_deep;
+    gsize values;
 } Scan;
 
 static gboolean scan_value(Scan *scan, guint depth);
@@ -157,6 +158,7 @@ scan_container(Scan *scan, char closer, guint depth)
 static gboolean
 scan_value(Scan *scan, guint depth)
 {
+    scan->values++;
     skip_space(scan);
     gboolean valid;
     if (peek(scan) == '"')
@@ -176,6 +178,12 @@ scan_value(Scan *scan, guint depth)
 gboolean
 tr_json_check(const char *text, gssize length, GError **error)
 {
+    return tr_json_check_at_most(text, length, G_MAXSIZE, error);
+}
+
+gboolean
+tr_json_check_at_most(const char *text, gssize length, gsize most_values, GError **error)
+{
     gsize size = length < 0 ? strlen(text) : (gsize)length;
     Scan scan = {.end = text + size};
     if (!g_utf8_validate_len(text, size, &scan.at)) {
@@ -183,7 +191,9 @@ tr_json_check(const char *text, gssize length, GError **error)
     } else {
         scan.at = text;
         if (scan_value(&scan, 0) && (scan.at == scan.end || stop(&scan, _("more text follows"))))
-            return TRUE;
+            return scan.values <= most_values ||
+                   tr_fail(error, TR_ERROR_LIMIT, _("The JSON holds more than %lu values."),
+                           (gulong)most_values);
     }
     if (scan.too_deep)
         return tr_fail(error, TR_ERROR_LIMIT, _("The JSON is nested more than %d levels deep."),

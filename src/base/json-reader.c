@@ -3,7 +3,13 @@
 JsonNode *
 tr_json_parse(const char *text, gssize length, GError **error)
 {
-    if (!tr_json_check(text, length, error))
+    return tr_json_parse_at_most(text, length, G_MAXSIZE, error);
+}
+
+JsonNode *
+tr_json_parse_at_most(const char *text, gssize length, gsize most_values, GError **error)
+{
+    if (!tr_json_check_at_most(text, length, most_values, error))
         return NULL;
     g_autoptr(JsonParser) parser = json_parser_new();
     if (!json_parser_load_from_data(parser, text, length, error))

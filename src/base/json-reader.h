@@ -13,6 +13,10 @@ gboolean tr_json_check(const char *text, gssize length, GError **error);
 /* Checks, then parses. Returns (transfer full) the root. */
 JsonNode *tr_json_parse(const char *text, gssize length, GError **error);
 
+/* The same two with a limit on values, since a parsed one can take a hundred times its text. */
+gboolean tr_json_check_at_most(const char *text, gssize length, gsize most_values, GError **error);
+JsonNode *tr_json_parse_at_most(const char *text, gssize length, gsize most_values, GError **error);
+
 /* Each of these gives NULL, or @fallback, when its container is NULL or the value is missing or of
  * another type. What they return is borrowed. */
 JsonObject *tr_json_as_object(JsonNode *node);

@@ -9,7 +9,7 @@ tr_exchange_new(const char *text, gsize length, gboolean presume_modern)
     TrExchange *exchange = g_new0(TrExchange, 1);
     g_autoptr(GError) error = NULL;
     if (length <= TR_MAX_MESSAGE_BYTES)
-        exchange->root = tr_json_parse(text, (gssize)length, &error);
+        exchange->root = tr_json_parse_at_most(text, (gssize)length, TR_MAX_VALUES, &error);
     JsonArray *list = tr_json_as_array(exchange->root);
     guint items = list != NULL ? json_array_get_length(list) : 0;
     exchange->batch = items > 0 && items <= TR_MAX_BATCH;

@@ -6,6 +6,7 @@
 
 #define TR_MAX_MESSAGE_MIB 16
 #define TR_MAX_MESSAGE_BYTES (TR_MAX_MESSAGE_MIB * 1024 * 1024)
+#define TR_MAX_VALUES 250000
 #define TR_MAX_BATCH 100
 
 typedef struct {
