@@ -8,7 +8,7 @@ import { loadHttp } from '../wire.mjs';
 const ids = Array.from({ length: 16 }, (_, index) => 1000 * (index + 1));
 const select = (id) => `SELECT * FROM orders WHERE id = ${id}`;
 
-async function prepareQueries(peer, referenceOf) {
+export async function prepareQueries(peer, referenceOf) {
   const server = await peer.serve();
   const clients = [];
   for (const id of ids) {

@@ -4,11 +4,13 @@ import assert from 'node:assert/strict';
 import { startPostgres } from '../../support/databases.mjs';
 import { usage } from '../../support/system.mjs';
 import { serveHttp } from '../../support/trestle.mjs';
-import { interleave, pgbench, report, timed } from '../measure.mjs';
+import { interleave, lead, pgbench, report, timed } from '../measure.mjs';
+import { contenders } from '../peers.mjs';
 import { loadHttp, openSession, openTrestle } from '../wire.mjs';
+import { prepareQueries } from './http.mjs';
 
 /** Opens a session through `json(tool, args)`. `cells` are the arguments that execute each SQL. */
-export async function prepareCells(json, statements) {
+async function prepareCells(json, statements) {
   const { id: sessionId } = await json('session_open', { profileId: 'default' });
   const { id: scratchpadId } = await json('scratchpad_put', { sessionId, cells: statements });
   return { sessionId, cells: statements.map((_, cellIndex) => ({ scratchpadId, revision: 1, cellIndex })) };
@@ -24,19 +26,26 @@ const select = (id) => `SELECT * FROM orders WHERE id = ${id}`;
 // Each client reads the row that a setting of its own session names, so mixed-up state shows.
 async function measureClients(postgres) {
   const server = await serveHttp(['--workbench'], { env: postgres.variables('shop') });
+  const referenceOf = (id) => postgres.sql(`SELECT reference FROM orders WHERE id = ${id}`, 'shop');
   const clients = [];
   for (let id = 1000; id <= 16_000; id += 1000) {
     const { headers, call } = await openSession(server.url, { Authorization: `Bearer ${server.token}` });
     const json = async (tool, args) => JSON.parse(await call(tool, args));
     const { cells } = await prepareCells(json, [`SET bench.id = ${id}`, select("current_setting('bench.id')::integer")]);
     await json('scratchpad_execute', cells[0]);
-    const expect = postgres.sql(`SELECT reference FROM orders WHERE id = ${id}`, 'shop');
-    clients.push({ headers, tool: 'scratchpad_execute', args: cells[1], expect });
+    clients.push({ headers, tool: 'scratchpad_execute', args: cells[1], expect: referenceOf(id) });
   }
-  const perSecond = await loadHttp(server.url, clients, 3);
-  const floor = pgbench(postgres, 'shop', select(1000), { clients: clients.length }).perSecond;
-  report('Workbench: 16 clients over HTTP, one row', ['', 'Trestle', 'pgbench'], [['Cells a second', perSecond, floor]]);
-  await server.stop();
+  const setups = [{ name: 'Workbench', server, clients }];
+  for (const peer of contenders(postgres, 'shop').slice(1)) {
+    if (peer.http) setups.push(await prepareQueries(peer, referenceOf));
+  }
+  const rates = await interleave(setups.map((setup) => () => loadHttp(setup.server.url, setup.clients, 2)), { rounds: 3 });
+  report(
+    'Workbench: 16 clients over HTTP, one row',
+    ['', ...setups.map(({ name }) => name), 'Lead'],
+    [['Calls a second', ...rates, lead(rates, { higherIsBetter: true })]],
+  );
+  await Promise.all(setups.map((setup) => setup.server.stop()));
 }
 
 async function measureCells(postgres) {
@@ -101,7 +110,7 @@ async function measureCatalogs(postgres) {
 }
 
 export default async function () {
-  const postgres = await startPostgres();
+  const postgres = await startPostgres({ settings: { max_connections: 200 } });
   postgres.create('shop', 'tests/bench/orders.sql');
   await measureClients(postgres);
   await measureCells(postgres);
