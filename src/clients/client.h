@@ -57,6 +57,8 @@ typedef struct {
     const char *paste_into;        /* for a client without a file; not yet translated */
     gboolean prefers_jsonc;        /* NAME.jsonc is read before NAME.json */
     gboolean rewrites_file;        /* it must not run during an edit */
+    gboolean merges_scopes;        /* one name in the user and project files makes one entry */
+    gboolean has_dialog;           /* it has a form with Name, Transport, Command and Args */
 
     TrFormat format;
     TrJsonLeniency leniency;
@@ -64,7 +66,6 @@ typedef struct {
     const char *nested_key;   /* servers may also stand in this member of that table */
     const char *projects_key; /* the user file has servers for each project folder in here */
     const char *also_reads;   /* the id of a client whose files it starts servers from too */
-    gboolean merges_scopes;   /* one name in the user and project files makes one entry */
 
     const char *type;        /* the value of "type" for stdio, or NULL */
     const char *type_alias;  /* another value that means the same */
@@ -81,7 +82,6 @@ typedef struct {
     TrPasses passes;
 
     const char *add_command; /* with the words NAME, ENV, COMMAND, ARGS and JSON; or NULL */
-    gboolean has_dialog;     /* it has a form with Name, Transport, Command and Args */
 } TrClient;
 
 /* Ends with a row whose id is NULL. */
