@@ -65,6 +65,8 @@ typedef struct {
     const char *servers_key;
     const char *nested_key;   /* servers may also stand in this member of that table */
     const char *projects_key; /* the user file has servers for each project folder in here */
+    const char *off_list_key; /* beside those, it lists the names that are switched off there */
+    const char *switch_file;  /* beside the user file: NAME.enabled for each server */
     const char *also_reads;   /* the id of a client whose files it starts servers from too */
 
     const char *type;        /* the value of "type" for stdio, or NULL */

@@ -70,15 +70,6 @@ ensure(TrNode *entry, const char *key, TrNodeKind kind)
     return tr_node_is(node, kind) ? node : tr_node_put(entry, tr_node_new(kind, key, NULL));
 }
 
-static gboolean
-has_item(const TrNode *array, const char *text)
-{
-    for (guint i = 0; i < tr_node_count(array); i++)
-        if (g_strcmp0(tr_node_child(array, i)->text, text) == 0)
-            return TRUE;
-    return FALSE;
-}
-
 /* An entry with members of both transports stops some clients. */
 static void
 set_transport(const TrClient *client, TrNode *entry)
@@ -141,7 +132,7 @@ forward(const TrClient *client, TrNode *entry, const char *name, gboolean in_use
         return;
     if (client->passes == TR_PASSES_LISTED) {
         TrNode *listed = ensure(entry, LISTED_VARIABLES_KEY, TR_NODE_ARRAY);
-        if (!has_item(listed, name))
+        if (!tr_node_has_item(listed, name))
             tr_node_append(listed, tr_node_new(TR_NODE_STRING, NULL, name));
     } else if (client->passes == TR_PASSES_REFERENCED && in_use) {
         /* A reference to a variable that is not set may arrive as its own text. */
@@ -198,7 +189,7 @@ static gboolean
 arrives(const TrClient *client, const TrNode *entry, const char *name)
 {
     return tr_node_get(tr_node_get(entry, env_key(client)), name) != NULL ||
-           has_item(tr_node_get(entry, LISTED_VARIABLES_KEY), name) ||
+           tr_node_has_item(tr_node_get(entry, LISTED_VARIABLES_KEY), name) ||
            (client->passes == TR_PASSES_ALL && !matches(client->withholds, name));
 }
 

@@ -6,6 +6,8 @@
 #include "clients/neighbours.h"
 #include "clients/preview.h"
 
+#include <string.h>
+
 void
 tr_change_free(TrChange *change)
 {
@@ -19,12 +21,29 @@ tr_change_free(TrChange *change)
     g_free(change);
 }
 
+static gboolean
+has_our_entry(const TrClient *client, const char *path)
+{
+    g_autoptr(TrEditor) editor = tr_client_file_open(client, path, NULL, NULL);
+    TrEntryPlace place;
+    const TrNode *entry = NULL;
+    for (const char *const *name = tr_launch_entry_names; editor != NULL && *name != NULL; name++)
+        if (tr_client_file_find(client, editor, *name, &place, &entry, NULL) && entry != NULL)
+            return TRUE;
+    return FALSE;
+}
+
 char *
 tr_target_path(const TrTarget *target, GError **error)
 {
     if (target->file != NULL)
         return g_canonicalize_filename(target->file, NULL);
-    return tr_client_file(target->client, target->project, error);
+    g_autofree char *path = tr_client_file(target->client, target->project, error);
+    if (path == NULL || !g_str_has_suffix(path, ".jsonc") || has_our_entry(target->client, path))
+        return g_steal_pointer(&path);
+    /* The client reads NAME.json too, so an entry from before there was a NAME.jsonc still runs. */
+    g_autofree char *json = g_strndup(path, strlen(path) - 1);
+    return g_strdup(has_our_entry(target->client, json) ? json : path);
 }
 
 /* Opens the file, and finds the entry @name in it. */
@@ -85,7 +104,7 @@ tr_change_plan_install(const TrTarget *target, const TrLaunch *launch, GError **
         return NULL;
 
     tr_entry_advise(client, launch, entry, change->notes);
-    if (tr_entry_is_disabled(entry))
+    if (tr_entry_is_disabled(entry) || tr_neighbours_switch_off(target, launch->name))
         g_ptr_array_add(change->notes,
                         g_strdup_printf(_("The entry is switched off. Switch it on in %s, or in "
                                           "that file."),

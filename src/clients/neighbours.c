@@ -116,3 +116,26 @@ tr_neighbours_check_transport(const TrTarget *target, const char *name, gboolean
                      "and the other a command. Rename or remove that entry first."),
                    client->label, name, path);
 }
+
+gboolean
+tr_neighbours_switch_off(const TrTarget *target, const char *name)
+{
+    const TrClient *client = target->client;
+    if (client->off_list_key == NULL && client->switch_file == NULL)
+        return FALSE;
+    g_autofree char *user_file = tr_client_file(client, NULL, NULL);
+    g_autofree char *folder = g_path_get_dirname(user_file);
+    g_autofree char *switch_file = g_build_filename(folder, client->switch_file, NULL);
+    g_autofree char *project = project_of(target);
+    gboolean is_listed = client->off_list_key != NULL;
+    const char *const list_keys[] = {client->projects_key, project, client->off_list_key, NULL};
+    const char *const own_keys[] = {name, NULL};
+    const char *const *keys = is_listed ? list_keys : own_keys;
+
+    g_autoptr(TrEditor) editor =
+        tr_client_file_open(client, is_listed ? user_file : switch_file, keys, NULL);
+    const TrNode *node = NULL;
+    if (editor == NULL || !tr_editor_get(editor, keys, &node, NULL))
+        return FALSE;
+    return is_listed ? tr_node_has_item(node, name) : tr_entry_is_disabled(node);
+}

@@ -13,3 +13,6 @@ void tr_neighbours_find_twins(const TrTarget *target, const TrEditor *editor, co
  * transport from its other scope. */
 gboolean tr_neighbours_check_transport(const TrTarget *target, const char *name, gboolean is_http,
                                        GError **error);
+
+/* Whether the client's own state, outside the entry @name, switches that off. */
+gboolean tr_neighbours_switch_off(const TrTarget *target, const char *name);

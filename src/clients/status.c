@@ -108,7 +108,7 @@ judge(TrEntryStatus *status, const TrTarget *target, const TrNode *entry, const 
     const char *const *source = source_of(launch ? (const char *const *)launch->argv : argv);
     g_autofree char *remedy = write_remedy(target, source);
 
-    if (tr_entry_is_disabled(entry)) {
+    if (tr_entry_is_disabled(entry) || tr_neighbours_switch_off(target, entry->key)) {
         status->state = TR_ENTRY_DISABLED;
         status->detail = g_strdup_printf(
             _("The entry is switched off. Switch it on in %s, or in that file."), client->label);

@@ -37,6 +37,7 @@ const TrClient tr_clients[] = {
         .leniency = TR_JSON_BOM,
         .servers_key = "mcpServers",
         .projects_key = "projects",
+        .off_list_key = "disabledMcpServers",
         .type = "stdio",
         .passes = TR_PASSES_ALL,
         .expands = BRACED_VARIABLE,
@@ -123,6 +124,7 @@ const TrClient tr_clients[] = {
         .program = "gemini",
         .leniency = TR_JSON_COMMENTS,
         .servers_key = "mcpServers",
+        .switch_file = "mcp-server-enablement.json",
         /* A reference would carry the withheld ones, but `gemini mcp add` later writes every entry
          * back with its references expanded, which would leave a password in the file. */
         .passes = TR_PASSES_ALL,

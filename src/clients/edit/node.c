@@ -108,6 +108,15 @@ tr_node_is_literal(const TrNode *node, const char *text)
     return tr_node_is(node, TR_NODE_LITERAL) && g_str_equal(node->text, text);
 }
 
+gboolean
+tr_node_has_item(const TrNode *array, const char *text)
+{
+    for (guint i = 0; i < tr_node_count(array); i++)
+        if (g_strcmp0(tr_node_child(array, i)->text, text) == 0)
+            return TRUE;
+    return FALSE;
+}
+
 TrNode *
 tr_node_child(const TrNode *node, guint index)
 {

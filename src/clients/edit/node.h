@@ -62,6 +62,7 @@ TrNode *tr_node_get(const TrNode *table, const char *key);
 const char *tr_node_get_string(const TrNode *table, const char *key);
 gboolean tr_node_is(const TrNode *node, TrNodeKind kind);
 gboolean tr_node_is_literal(const TrNode *node, const char *text);
+gboolean tr_node_has_item(const TrNode *array, const char *text);
 
 TrNode *tr_node_child(const TrNode *node, guint index);
 /* The number of nodes above it. */

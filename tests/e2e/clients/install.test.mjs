@@ -59,6 +59,15 @@ test('opencode: the .jsonc file wins, and an entry under mcp.servers is updated 
   assert.ok(!fs.existsSync(file('opencode')));
 });
 
+test('opencode: an entry in the .json file is still found once there is a .jsonc', () => {
+  const { ok, file, entry, status } = person();
+  ok('install', 'opencode');
+  write(`${file('opencode')}c`, '{}');
+  assert.deepEqual(states(status('opencode')), ['installed']);
+  ok('uninstall', 'opencode');
+  assert.equal(entry('opencode'), undefined);
+});
+
 test('the packaged Claude Desktop has its real file edited', () => {
   const { home, ok, file, entry } = person();
   home.env.LOCALAPPDATA = `${home.path}/Local`;
@@ -96,6 +105,17 @@ test('status tells each state', () => {
   }
   write(file('cline'), servers({ trestle: ours }));
   assert.deepEqual(states(status('cline', '--desktop')), ['different']);
+});
+
+test('a switch that the client keeps outside the entry is seen', () => {
+  const { ok, file, home, project, status } = person();
+  write(file('claude-code'), JSON.stringify({ projects: { [project]: { disabledMcpServers: ['trestle'] } } }));
+  write(`${home.path}/.gemini/mcp-server-enablement.json`, '{"trestle": {"enabled": false}}');
+  for (const client of ['claude-code', 'gemini']) {
+    assert.match(ok('install', client).stderr, /switched off/);
+    ok('install', client, '--workbench');
+    assert.deepEqual(states(status(client)), ['disabled', 'installed']);
+  }
 });
 
 test('what a person added to the entry is kept, and its values are never shown', () => {
