@@ -20,7 +20,10 @@ static void
 print_finding(const TrFinding *finding, GHashTable *printed)
 {
     const char *const verdicts[] = {_("ok"), _("note"), _("warning"), _("FAULT")};
-    printf("[%s] %s: %s\n", verdicts[finding->verdict], finding->title, finding->message);
+    g_auto(GStrv) message = g_strsplit(finding->message, "\n", 2);
+    printf("[%s] %s: %s\n", verdicts[finding->verdict], finding->title, message[0]);
+    if (message[1] != NULL)
+        print_indented(message[1]);
     if (finding->sql != NULL && !g_hash_table_add(printed, g_strdup(finding->sql))) {
         print_indented(_("The SQL above serves here too."));
         return;

@@ -8,6 +8,7 @@
 #define FORMAT_VERSION "1"
 #define MAX_NAME_LENGTH 80
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 typedef struct {
     TrConnectionsFile *file;
@@ -223,10 +224,38 @@ begin_section(Reader *reader, const char *line, gsize start, GError **error)
     return tr_connection_check_name(section->name, error);
 }
 
+/* Text pasted from a web page has no-break spaces. Each counts as a space, except inside a heading
+ * or a quoted value. Returns (transfer full) the line, stripped. */
+static char *
+copy_line(const char *text, gsize length)
+{
+    char *line = g_strndup(text, length);
+    const char *kept_until = line;
+    char last = '\0'; /* the last byte that was no space */
+    char *to = line;
+    for (const char *from = line; *from != '\0'; from++) {
+        if (from >= kept_until && g_str_has_prefix(from, NO_BREAK_SPACE)) {
+            *to++ = ' ';
+            from++;
+            continue;
+        }
+        gboolean opens = last == '\0' ? *from == '[' : last == '=' && strchr("\"'", *from) != NULL;
+        if (opens && kept_until == line) {
+            const char *close = strrchr(from, *from == '[' ? ']' : *from);
+            kept_until = close != NULL ? close + 1 : from + 1;
+        }
+        if (!g_ascii_isspace(*from))
+            last = *from;
+        *to++ = *from;
+    }
+    *to = '\0';
+    return g_strstrip(line);
+}
+
 static gboolean
 read_line(Reader *reader, gsize start, gsize end, GError **error)
 {
-    g_autofree char *line = g_strstrip(g_strndup(reader->file->text + start, end - start));
+    g_autofree char *line = copy_line(reader->file->text + start, end - start);
     g_autoptr(GError) fault = NULL;
     if (is_comment_or_blank(line))
         return TRUE;
@@ -283,7 +312,7 @@ write_value(GString *out, const char *value)
 {
     g_autofree char *spaced = g_strconcat(" ", value, NULL);
     g_autofree char *read_back = read_value(spaced, NULL);
-    if (g_strcmp0(read_back, value) == 0) {
+    if (g_strcmp0(read_back, value) == 0 && strstr(value, NO_BREAK_SPACE) == NULL) {
         g_string_append(out, value);
         return;
     }

@@ -124,6 +124,7 @@ static const char *const spellings[] = {
     "\xef\xbb\xbf[shop]\r\nengine=postgresql\r\nhost=h\r\nport=5433\r\ndatabase=a#b",
     "; note\r[shop]\rengine=postgres\rhost=h\rport=5433\rdatabase=a#b\r",
     "  [ shop ]  # note\n\tEngine\t=\tPostgreSQL  \n\nHOST=h ; note\nport=\"5433\"\ndbname='a#b' #\n",
+    "\u00a0[shop]\u00a0\nengine\u00a0=\u00a0postgres\nhost=h\u00a0\nport=5433\nfile=\u00a0'a#b'\u00a0",
 };
 
 static void
@@ -186,7 +187,7 @@ test_add_then_remove(void)
         g_autoptr(TrConnection) added = tr_connection_from_url("new", "mysql://h", NULL);
         added->origin = TR_ORIGIN_SAVED;
         added->database = random_text(random);
-        added->user = random_text(random);
+        added->user = i % 10 == 0 ? g_strdup("\u00a0\"a\u00a0") : random_text(random);
         added->timeout_ms = g_rand_int_range(random, 100, 600001);
         g_autoptr(TrConnectionsFile) before = parse(spellings[i % 2 * 3]);
         g_autofree char *longer = tr_connections_file_edit(before, NULL, added);

@@ -1,7 +1,7 @@
 // The saved connections.
 import { api } from './api.js';
 import { editConnection, engines } from './connection-form.js';
-import { ask, badge, box, button, fill, h, heading, notice, outcome, rescueFocus } from './dom.js';
+import { ask, badge, box, button, fill, foldedRows, h, heading, notice, outcome, rescueFocus } from './dom.js';
 import { _ } from './i18n.js';
 
 /**
@@ -10,6 +10,7 @@ import { _ } from './i18n.js';
  */
 
 const MOST_WITHOUT_FILTER = 8;
+const MOST_UNFOLDED = 30;
 
 /**
  * For the other views, which go on working when the connections file has a fault.
@@ -109,14 +110,12 @@ export async function connectionsView(visit) {
       fill(content, box('card empty', h('h2', {}, _('No connection yet')), h('p', { class: 'muted' }, text)));
       return;
     }
-    const rows = connections.map((connection) => connectionRow(connection, { edit, remove }, visit));
     const list = h('ul', { class: 'card list' });
     const showMatches = () => {
       const wanted = filter.hidden ? '' : filter.value.trim().toLowerCase();
-      const matches = rows.filter((row, index) =>
-        `${connections[index].name} ${connections[index].url}`.toLowerCase().includes(wanted),
-      );
-      fill(list, matches.length > 0 ? matches : h('li', { class: 'muted' }, _('No connection matches.')));
+      const matches = connections.filter(({ name, url = '' }) => `${name} ${url}`.toLowerCase().includes(wanted));
+      const rows = foldedRows(matches, MOST_UNFOLDED, (match) => connectionRow(match, { edit, remove }, visit));
+      fill(list, rows.length > 0 ? rows : h('li', { class: 'muted' }, _('No connection matches.')));
     };
     filter.hidden = connections.length <= MOST_WITHOUT_FILTER;
     filter.oninput = showMatches;

@@ -55,6 +55,26 @@ export const heading = (title, text, ...actions) =>
     actions,
   );
 
+/**
+ * The rows of the first `most` items, then one that shows the rest.
+ * @template Item
+ * @param {Item[]} items
+ * @param {number} most
+ * @param {(item: Item) => HTMLElement} toRow
+ */
+export function foldedRows(items, most, toRow) {
+  if (items.length <= most + 1) return items.map(toRow);
+  const more = h('li');
+  function unfold() {
+    const rows = items.slice(most).map(toRow);
+    more.replaceWith(...rows);
+    rows[0].tabIndex = -1;
+    rows[0].focus();
+  }
+  fill(more, button(_('Show %s more', items.length - most), unfold, { class: 'small' }));
+  return [...items.slice(0, most).map(toRow), more];
+}
+
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 

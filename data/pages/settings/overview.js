@@ -1,6 +1,6 @@
 // The first view: the shortest way to a connected client, and doctor's findings.
 import { api } from './api.js';
-import { badge, box, button, codeBlock, fill, h, heading, messageOf, outcome, prose, rescueFocus } from './dom.js';
+import { badge, box, button, codeBlock, fill, foldedRows, h, heading, messageOf, outcome, prose, rescueFocus } from './dom.js';
 import { _ } from './i18n.js';
 import { changeEntry, sources } from './install.js';
 
@@ -50,24 +50,13 @@ function findingRow({ check, verdict, title, message, remedy, sql }) {
 }
 
 /**
- * Worst first, and past a few rows the rest is folded away, so that one fault among hundreds of
- * connections is seen.
+ * A long list comes worst first, so that one fault among hundreds of connections is seen.
  * @param {Finding[]} findings of one check
  */
 function findingRows(findings) {
-  if (findings.length <= MOST_UNFOLDED + 1) return findings.map(findingRow);
   const order = Object.keys(verdicts);
-  const sorted = [...findings].sort((a, b) => order.indexOf(b.verdict) - order.indexOf(a.verdict));
-  const rest = sorted.splice(MOST_UNFOLDED);
-  const more = h('li');
-  function unfold() {
-    const rows = rest.map(findingRow);
-    more.replaceWith(...rows);
-    rows[0].tabIndex = -1;
-    rows[0].focus();
-  }
-  fill(more, button(_('Show %s more', rest.length), unfold, { class: 'small' }));
-  return [...sorted.map(findingRow), more];
+  if (findings.length > MOST_UNFOLDED) findings.sort((a, b) => order.indexOf(b.verdict) - order.indexOf(a.verdict));
+  return foldedRows(findings, MOST_UNFOLDED, findingRow);
 }
 
 /**

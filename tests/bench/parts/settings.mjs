@@ -14,7 +14,7 @@ const counts = [3, 300, 3000];
 const views = (count) => [
   ['Overview', '.welcome button'],
   ['AI clients', '[role=tabpanel] pre', 'clients'],
-  ['Connections', `.list > li:nth-child(${count})`, 'connections'],
+  ['Connections', '.list strong', 'connections'],
   ['Workbench server', `option[value=c${count - 1}]`, 'workbench'],
 ];
 

@@ -241,6 +241,16 @@ test('a connections file that cannot be read is named, and leaves the other view
   await sees(/connections.ini, line 1: .*Update Trestle/);
 });
 
+test('the page speaks the language of the program', async () => {
+  const french = await startSettings({ env: { LANGUAGE: 'fr' } });
+  const other = await openPage(browser);
+  await other.page.goto(french.address);
+  await other.page.getByRole('navigation').getByRole('link', { name: 'Connexions' }).waitFor();
+  assert.equal(await other.page.locator('html').getAttribute('lang'), 'fr');
+  await other.context.close();
+  await french.stop();
+});
+
 test('no answer held the password, and a used address or a stopped server is explained', async () => {
   assert.ok(answers.length > 50 && !answers.join().includes(password));
   const other = await openPage(browser);

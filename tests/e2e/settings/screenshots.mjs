@@ -13,6 +13,7 @@ import { buildFolder, makeHome, program, run } from '../../support/trestle.mjs';
 
 const [folder, language = ''] = process.argv.slice(2);
 const [postgres, keyring, browser] = await Promise.all([startPostgres(), startKeyring(), launchBrowser()]);
+fs.mkdirSync(folder, { recursive: true });
 const home = makeHome();
 for (const name of ['.claude', '.codex', '.cursor', 'projects/shop']) fs.mkdirSync(`${home.path}/${name}`, { recursive: true });
 

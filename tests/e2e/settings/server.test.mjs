@@ -1,12 +1,13 @@
 // The settings server without a browser: who may call it, its lifetime, and its managed server.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import http from 'node:http';
 import { test } from 'node:test';
 
 import { startKeyring } from '../../support/keyring.mjs';
 import { signIn, startSettings, writeConnections } from '../../support/settings.mjs';
-import { freePort, makeFolder, waitFor } from '../../support/system.mjs';
+import { freePort, makeFolder, root, waitFor } from '../../support/system.mjs';
 import { run } from '../../support/trestle.mjs';
 
 const keyring = await startKeyring();
@@ -63,7 +64,7 @@ test('the API needs the secret, the exact Host and its own Origin', async () => 
 test('each action answers an empty or ill-typed request', async () => {
   const server = await startSettings();
   const api = await signIn(server.address);
-  const actions = [...fs.readFileSync(new URL('../../../src/settings/api.c', import.meta.url), 'utf8').matchAll(/^ {4}\{"([\w/]+)",/gm)];
+  const actions = [...fs.readFileSync(`${root}/src/settings/api.c`, 'utf8').matchAll(/^ {4}\{"([\w/]+)",/gm)];
   assert.ok(actions.length > 10);
   for (const [, action] of actions) {
     for (const body of [{}, [], { name: 1, client: {}, folder: [], url: null, check: true }]) {
@@ -72,6 +73,18 @@ test('each action answers an empty or ill-typed request', async () => {
     }
   }
   assert.equal(await server.stop(), 0);
+});
+
+test('the page gets each of its messages from the catalog', async () => {
+  const server = await startSettings({ env: { LANGUAGE: 'fr' } });
+  const { messages } = await (await fetch(`${server.origin}/messages.json`)).json();
+  const filter = ['--no-wrap', '--location=data/pages/settings/*', `${root}/po/fr.po`];
+  const pairs = [...execFileSync('msggrep', filter, { encoding: 'utf8' }).matchAll(/^msgid (".+")\nmsgstr (".+")$/gm)];
+  assert.ok(pairs.length > 100);
+  for (const [english, french] of pairs.map(([, ...texts]) => texts.map((text) => JSON.parse(text)))) {
+    assert.equal(messages[english] ?? english, french);
+  }
+  await server.stop();
 });
 
 test('a second start opens the first server, and a third follows a crash', async () => {
