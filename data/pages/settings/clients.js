@@ -75,9 +75,9 @@ function sourceForm(connections) {
   const meaning = box('wide');
   const element = box(
     'fields',
-    form.select('source', _('What it can reach'), Object.entries(sources).map(([id, { label }]) => [id, label])),
-    form.select('connection', _('Connection'), []),
-    form.input('file', _('Workspace file')),
+    form.select('source', _('What it can reach'), Object.entries(sources).map(([id, { label }]) => [id, label]), { wide: true }),
+    form.select('connection', _('Connection'), [], { wide: true }),
+    form.input('file', _('Workspace file'), { wide: true }),
     meaning,
   );
   /** Shows the fields that the chosen source needs, and returns it. */

@@ -5,10 +5,12 @@ import fs from 'node:fs';
 import http from 'node:http';
 import { test } from 'node:test';
 
+import { parse } from 'smol-toml';
+
 import { startKeyring } from '../../support/keyring.mjs';
 import { signIn, startSettings, writeConnections } from '../../support/settings.mjs';
 import { freePort, makeFolder, root, waitFor } from '../../support/system.mjs';
-import { run } from '../../support/trestle.mjs';
+import { connectHttp, run } from '../../support/trestle.mjs';
 
 const keyring = await startKeyring();
 const password = 'only-for-the-child';
@@ -135,6 +137,29 @@ test('the managed server gets its secrets by pipe, keeps its token, and ends wit
   await next.stop();
 });
 
+test('Codex’s file leads to the server, and an edited connection applies at the next start', async () => {
+  const { server, api, connection, project } = await withConnection();
+  await api('project/install', { ...project, client: 'codex' });
+  const file = `${project.folder}/.codex/config.toml`;
+  assert.equal(fs.statSync(file).mode & 0o777, 0o600);
+  assert.ok(!fs.readFileSync(file, 'utf8').includes(password));
+  const { url, http_headers: headers } = parse(fs.readFileSync(file, 'utf8')).mcp_servers['trestle-http'];
+  // No database listens, so the error shows which port the server has.
+  async function openSession() {
+    const mcp = await connectHttp(url, { token: headers.Authorization.split(' ')[1] });
+    return mcp.error('session_open', { profileId: 'shop' }).finally(mcp.close);
+  }
+
+  await api('server/start', project);
+  const port = String(await freePort());
+  await api('connections/save', { ...connection, port, replaces: 'shop', keep_password: true });
+  assert.match(await openSession(), new RegExp(`port ${connection.port} `));
+  await api('server/stop');
+  await api('server/start', project);
+  assert.match(await openSession(), new RegExp(`port ${port} `));
+  await server.stop();
+});
+
 test('a managed server that does not stop is killed', async () => {
   const { server, api, project } = await withConnection();
   await api('server/start', project);
@@ -157,11 +182,12 @@ test('a saved password follows a new name, but not a new host', async () => {
   await server.stop();
 });
 
-test('with no keychain the managed server says what to do instead', async () => {
+test('with no keychain, the form and the managed server say what to do instead', async () => {
   const server = await startSettings();
   writeConnections(server.home, '[shop]\nengine = postgresql\n');
   const api = await signIn(server.address);
-  const project = { folder: makeFolder('project'), port: '7432', connection: 'shop' };
+  assert.equal((await api('connections/save', { name: 'other', engine: 'mysql', password })).field, 'password');
+  const project = { folder: makeFolder('project'), port: String(await freePort()), connection: 'shop' };
   assert.match((await api('server/start', project)).error, /token in the keychain/);
   assert.equal((await api('server/start', { ...project, folder: '~/' })).field, 'folder');
   await server.stop();
