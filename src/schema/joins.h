@@ -9,5 +9,19 @@ typedef struct {
 } TrJoin;
 
 /* Returns (transfer full) TrJoins. Each of @tables is joined, by a shortest path, to those before
- * it; one that no path reaches starts anew. The schema must have been through tr_schema_link(). */
-GArray *tr_joins_find(const GPtrArray *tables);
+ * it; one that no path reaches starts anew. */
+GArray *tr_joins_find(const TrSchema *schema, const GPtrArray *tables);
+
+/* The same search for a caller that has no model yet. Nodes are only compared, never read. */
+typedef struct {
+    gconstpointer nodes[2];
+    gconstpointer label;
+} TrLink;
+
+typedef struct {
+    gconstpointer node;
+    gconstpointer label; /* of the link that joins it to an earlier step, or NULL */
+} TrStep;
+
+/* Takes TrLinks, and returns (transfer full) TrSteps. */
+GArray *tr_joins_route(const GArray *links, const GPtrArray *nodes);

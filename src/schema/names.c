@@ -241,26 +241,41 @@ find_by_label(const TrSchema *schema, const char *typed, GError **error)
                         typed);
 }
 
-TrTable *
-tr_table_finder_find(TrTableFinder *finder, const char *typed, GError **error)
+char *
+tr_table_name_split(const char *typed, char **namespace)
 {
-    const TrSchema *schema = finder->schema;
     g_autoptr(GString) first = g_string_new(NULL);
     g_autoptr(GString) second = g_string_new(NULL);
     const char *end = read_part(typed, first);
     gboolean qualified = *end == '.';
     if (qualified)
         end = read_part(end + 1, second);
-    const char *namespace = qualified ? first->str : NULL;
-    const char *name = qualified ? second->str : first->str;
+    if (namespace != NULL)
+        *namespace = qualified ? g_strdup(first->str) : NULL;
+    return g_strdup(*end != '\0' ? typed : qualified ? second->str : first->str);
+}
 
-    TrTable *table = *end == '\0' ? tr_schema_get_table(schema, namespace, name) : NULL;
+TrTable *
+tr_schema_find_exactly(const TrSchema *schema, const char *typed)
+{
+    g_autofree char *namespace = NULL;
+    g_autofree char *name = tr_table_name_split(typed, &namespace);
+    return tr_schema_get_table(schema, namespace, name);
+}
+
+TrTable *
+tr_table_finder_find(TrTableFinder *finder, const char *typed, GError **error)
+{
+    const TrSchema *schema = finder->schema;
+    TrTable *table = tr_schema_find_exactly(schema, typed);
     if (table == NULL) /* a name with a dot or a quote in it, typed bare */
         table = tr_schema_get_table(schema, NULL, typed);
     if (table != NULL)
         return table;
 
-    g_autoptr(GPtrArray) found = find_loosely(finder, namespace, *end == '\0' ? name : typed);
+    g_autofree char *namespace = NULL;
+    g_autofree char *name = tr_table_name_split(typed, &namespace);
+    g_autoptr(GPtrArray) found = find_loosely(finder, namespace, name);
     /* Spelling out every table costs too much to do for a caller that wants no message. */
     if (found->len == 0)
         return error != NULL ? find_by_label(schema, typed, error) : NULL;

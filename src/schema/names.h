@@ -17,6 +17,12 @@ gboolean tr_names_equal(const char *a, const char *b);
 /* The column of exactly that name, else one that differs only in letter case, else NULL. */
 const TrColumn *tr_table_find_column(const TrTable *table, const char *name);
 
+/* Returns (transfer full) the last part of `name` or `namespace.name`, without quotes, and puts the
+ * first or NULL in @namespace (optional, transfer full). */
+char *tr_table_name_split(const char *typed, char **namespace);
+/* The table that @typed names to the letter, which no further table could change; or NULL. */
+TrTable *tr_schema_find_exactly(const TrSchema *schema, const char *typed);
+
 /* An index of a schema's tables as they are now. It builds itself when a name first needs it. */
 typedef struct TrTableFinder TrTableFinder;
 TrTableFinder *tr_table_finder_new(const TrSchema *schema);

@@ -123,7 +123,7 @@ choose_named(Page *page, GError **error)
         return FALSE;
     tr_schema_link(page->schema);
     if (page->tables->len > 1 && page->request->cursor == NULL)
-        page->joins = tr_joins_find(page->tables);
+        page->joins = tr_joins_find(page->schema, page->tables);
     return TRUE;
 }
 

@@ -213,7 +213,7 @@ tr_catalog_reader_keys(TrCatalogReader *reader, const GPtrArray *tables, const G
                        GError **error)
 {
     g_autofree char *pointed_at =
-        reader->engine->has_links ? tr_catalog_reader_choose(reader, targets, TRUE) : NULL;
+        reader->engine->has_near ? tr_catalog_reader_choose(reader, targets, TRUE) : NULL;
     return read_items(reader, "keys.sql", tables, pointed_at, read_key, error);
 }
 

@@ -69,9 +69,9 @@ typedef struct {
     TrSchemaDialect dialect;
     /* Its statements need every handle, where the others take "" for all tables. */
     gboolean lists_all;
-    /* links.sql gives pairs of handles far faster than keys.sql gives every key, and keys.sql
-     * takes a second list: tables whose incoming keys are wanted. */
-    gboolean has_links;
+    /* A few tables can be read without listing all: see near.c. tables.sql then takes handles, or
+     * "" for all, and keys.sql a second list: tables whose incoming keys are wanted. */
+    gboolean has_near;
     /* search.sql takes a LIKE pattern and gives a handle, a column's name and its comment.
      * Without it, the search reads every column. */
     gboolean has_search;

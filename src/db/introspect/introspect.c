@@ -1,7 +1,6 @@
 #include "db/introspect/introspect.h"
 
 #include "db/introspect/reader.h"
-#include "schema/joins.h"
 #include "schema/names.h"
 
 typedef struct {
@@ -24,43 +23,15 @@ load_details(gpointer data, const GPtrArray *tables, GError **error)
                              : read_whole_tables(&loading->reader, tables, error);
 }
 
-/* Returns (transfer container) @tables and those that join them, found with keys that have no
- * columns and are then dropped. */
-static GPtrArray *
-find_tables_between(TrCatalogReader *reader, const GPtrArray *tables, GError **error)
-{
-    g_autoptr(TrRows) links = tr_catalog_reader_fetch(reader, "links.sql", NULL, NULL, error);
-    if (links == NULL)
-        return NULL;
-    for (guint row = 0; row < tr_rows_count(links); row++) {
-        TrTable *table = tr_catalog_reader_table(reader, links, row, 0);
-        const TrTable *target = tr_catalog_reader_table(reader, links, row, 1);
-        if (table != NULL && target != NULL)
-            tr_table_add_key(table, &(TrForeignKey){.target_namespace = target->namespace,
-                                                    .target_name = target->name});
-    }
-    tr_schema_link(reader->schema);
-    g_autoptr(GArray) joins = tr_joins_find(tables);
-    GPtrArray *between = g_ptr_array_new();
-    for (guint i = 0; i < joins->len; i++)
-        g_ptr_array_add(between, (gpointer)g_array_index(joins, TrJoin, i).table);
-    for (guint i = 0; i < reader->schema->tables->len; i++)
-        g_ptr_array_set_size(((TrTable *)reader->schema->tables->pdata[i])->keys, 0);
-    return between;
-}
-
 static gboolean
 load_keys(gpointer data, const GPtrArray *tables, GError **error)
 {
     Loading *loading = data;
     TrCatalogReader *reader = &loading->reader;
     loading->has_keys = TRUE;
-    if (!reader->engine->has_links)
-        return tr_catalog_reader_keys(reader, reader->schema->tables, NULL, error);
-    if (tables->len == 1)
-        return tr_catalog_reader_keys(reader, tables, tables, error);
-    g_autoptr(GPtrArray) between = find_tables_between(reader, tables, error);
-    return between != NULL && tr_catalog_reader_keys(reader, between, tables, error);
+    return reader->engine->has_near
+               ? tr_catalog_reader_keys_near(reader, tables, error)
+               : tr_catalog_reader_keys(reader, reader->schema->tables, NULL, error);
 }
 
 static gboolean
@@ -101,8 +72,12 @@ tr_introspect_page(TrDb *db, const TrSchemaRequest *request, GString *out, GCanc
     Loading loading = {0};
     TrSchemaRequest lazy = *request;
     lazy.loader = &(TrSchemaLoader){load_details, load_keys, load_matches, &loading};
-    gboolean written = tr_catalog_reader_open(&loading.reader, db, cancel, error) &&
-                       tr_schema_write_page(loading.reader.schema, &lazy, out, NULL, error);
+    tr_catalog_reader_init(&loading.reader, db, cancel);
+    gboolean listed = request->tables != NULL
+                          ? tr_catalog_reader_list_near(&loading.reader, request->tables, error)
+                          : tr_catalog_reader_list(&loading.reader, "", error);
+    gboolean written =
+        listed && tr_schema_write_page(loading.reader.schema, &lazy, out, NULL, error);
     tr_catalog_reader_clear(&loading.reader);
     return written;
 }
@@ -111,7 +86,8 @@ TrSchema *
 tr_introspect_all(TrDb *db, GCancellable *cancel, GError **error)
 {
     g_auto(TrCatalogReader) reader = {0};
-    if (!tr_catalog_reader_open(&reader, db, cancel, error) ||
+    tr_catalog_reader_init(&reader, db, cancel);
+    if (!tr_catalog_reader_list(&reader, "", error) ||
         !read_whole_tables(&reader, reader.schema->tables, error))
         return NULL;
     return g_steal_pointer(&reader.schema);
@@ -121,7 +97,8 @@ TrSchema *
 tr_introspect_some(TrDb *db, const char *const *names, GCancellable *cancel, GError **error)
 {
     g_auto(TrCatalogReader) reader = {0};
-    if (!tr_catalog_reader_open(&reader, db, cancel, error))
+    tr_catalog_reader_init(&reader, db, cancel);
+    if (!tr_catalog_reader_list_near(&reader, names, error))
         return NULL;
     g_autoptr(TrTableFinder) finder = tr_table_finder_new(reader.schema);
     g_autoptr(GPtrArray) tables = g_ptr_array_new();

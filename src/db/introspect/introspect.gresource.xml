@@ -13,6 +13,7 @@
     <file>postgresql/indexes.sql</file>
     <file>postgresql/keys.sql</file>
     <file>postgresql/links.sql</file>
+    <file>postgresql/near.sql</file>
     <file>postgresql/search.sql</file>
     <file>postgresql/tables.sql</file>
     <file>sqlite/columns.sql</file>

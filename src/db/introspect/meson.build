@@ -2,6 +2,7 @@ sources += files(
   'details.c',
   'introspect.c',
   'mysql.c',
+  'near.c',
   'postgresql.c',
   'reader.c',
   'sqlite.c',

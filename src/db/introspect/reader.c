@@ -32,12 +32,17 @@ tr_catalog_reader_table(const TrCatalogReader *reader, const TrRows *rows, guint
     return handle != NULL ? g_hash_table_lookup(reader->by_handle, handle) : NULL;
 }
 
+const char *
+tr_catalog_reader_handle(const TrCatalogReader *reader, const TrTable *table)
+{
+    return reader->handles->pdata[table->id];
+}
+
 gboolean
 tr_catalog_reader_is_partition(const TrCatalogReader *reader, const TrTable *table,
                                const TrRows *rows, guint row)
 {
-    return !g_str_equal(tr_rows_text(rows, row, 0),
-                        tr_rows_text(reader->outline, (guint)table->id, 0));
+    return !g_str_equal(tr_rows_text(rows, row, 0), tr_catalog_reader_handle(reader, table));
 }
 
 char *
@@ -51,23 +56,22 @@ tr_catalog_reader_choose(const TrCatalogReader *reader, const GPtrArray *tables,
     g_autoptr(GHashTable) parents = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < tables->len; i++) {
         TrTable *table = tables->pdata[i];
-        g_string_append_printf(handles, "%s,", tr_rows_text(reader->outline, (guint)table->id, 0));
+        g_string_append_printf(handles, "%s,", tr_catalog_reader_handle(reader, table));
         if (with_partitions && table->partitions > 0)
             g_hash_table_add(parents, table);
     }
-    for (guint row = 0; g_hash_table_size(parents) > 0 && row < tr_rows_count(reader->outline);
-         row++) {
-        if (g_hash_table_contains(
-                parents, tr_catalog_reader_table(reader, reader->outline, row, TR_TABLES_ROOT)))
-            g_string_append_printf(handles, "%s,", tr_rows_text(reader->outline, row, 0));
+    for (guint i = 0; g_hash_table_size(parents) > 0 && i < reader->handles->len; i++) {
+        const char *handle = reader->handles->pdata[i];
+        const TrTable *table = g_hash_table_lookup(reader->by_handle, handle);
+        if (table->id != i && g_hash_table_contains(parents, table))
+            g_string_append_printf(handles, "%s,", handle);
     }
     return g_string_free(handles, FALSE);
 }
 
 static void
-read_table(TrCatalogReader *reader, guint row)
+read_table(TrCatalogReader *reader, const TrRows *rows, guint row)
 {
-    const TrRows *rows = reader->outline;
     TrTable found = {
         .namespace = tr_rows_text(rows, row, TR_TABLES_NAMESPACE),
         .name = tr_rows_text(rows, row, TR_TABLES_NAME),
@@ -77,7 +81,7 @@ read_table(TrCatalogReader *reader, guint row)
         .comment = tr_rows_text(rows, row, TR_TABLES_COMMENT),
         .least_columns = (guint)tr_rows_int(rows, row, TR_TABLES_LEAST_COLUMNS),
         .partition_key = tr_rows_text(rows, row, TR_TABLES_PARTITION_KEY),
-        .id = row,
+        .id = reader->handles->len,
     };
     TrTable *table = tr_catalog_reader_table(reader, rows, row, TR_TABLES_ROOT);
     if (table == NULL) {
@@ -88,7 +92,9 @@ read_table(TrCatalogReader *reader, guint row)
         table->has_rows = table->has_rows || found.has_rows;
         table->rows += found.rows;
     }
-    g_hash_table_insert(reader->by_handle, (gpointer)tr_rows_text(rows, row, 0), table);
+    char *handle = g_string_chunk_insert(reader->schema->strings, tr_rows_text(rows, row, 0));
+    g_ptr_array_add(reader->handles, handle);
+    g_hash_table_insert(reader->by_handle, handle, table);
 }
 
 static gboolean
@@ -110,8 +116,8 @@ read_estimates(TrCatalogReader *reader, GError **error)
     return TRUE;
 }
 
-gboolean
-tr_catalog_reader_open(TrCatalogReader *reader, TrDb *db, GCancellable *cancel, GError **error)
+void
+tr_catalog_reader_init(TrCatalogReader *reader, TrDb *db, GCancellable *cancel)
 {
     static const TrIntrospectEngine *const engines[] = {
         [TR_SQL_POSTGRESQL] = &tr_introspect_postgresql,
@@ -119,16 +125,26 @@ tr_catalog_reader_open(TrCatalogReader *reader, TrDb *db, GCancellable *cancel, 
         [TR_SQL_SQLITE] = &tr_introspect_sqlite,
     };
     *reader = (TrCatalogReader){.db = db, .cancel = cancel, .engine = engines[tr_db_dialect(db)]};
-    reader->outline = tr_catalog_reader_fetch(reader, "tables.sql", NULL, NULL, error);
-    if (reader->outline == NULL)
-        return FALSE;
-    guint count = tr_rows_count(reader->outline);
-    reader->schema = tr_schema_new(
-        reader->engine->dialect,
-        count > 0 ? tr_rows_text(reader->outline, 0, TR_TABLES_DEFAULT_NAMESPACE) : NULL);
+    reader->schema = tr_schema_new(reader->engine->dialect, NULL);
+    reader->handles = g_ptr_array_new();
     reader->by_handle = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint row = 0; row < count; row++)
-        read_table(reader, row);
+}
+
+gboolean
+tr_catalog_reader_list(TrCatalogReader *reader, const char *handles, GError **error)
+{
+    g_autoptr(TrRows) rows = tr_catalog_reader_fetch(
+        reader, "tables.sql", reader->engine->has_near ? handles : NULL, NULL, error);
+    if (rows == NULL)
+        return FALSE;
+    guint count = tr_rows_count(rows);
+    if (count > 0 && reader->schema->tables->len == 0)
+        reader->schema->default_namespace =
+            tr_schema_keep(reader->schema, tr_rows_text(rows, 0, TR_TABLES_DEFAULT_NAMESPACE));
+    for (guint row = 0; row < count; row++) {
+        if (tr_catalog_reader_table(reader, rows, row, 0) == NULL)
+            read_table(reader, rows, row);
+    }
     return !reader->engine->has_estimates || read_estimates(reader, error);
 }
 
@@ -137,5 +153,5 @@ tr_catalog_reader_clear(TrCatalogReader *reader)
 {
     g_clear_pointer(&reader->by_handle, g_hash_table_unref);
     g_clear_pointer(&reader->schema, tr_schema_free);
-    g_clear_pointer(&reader->outline, tr_rows_free);
+    g_clear_pointer(&reader->handles, g_ptr_array_unref);
 }

@@ -9,13 +9,13 @@ typedef struct {
     GCancellable *cancel;
     const TrIntrospectEngine *engine;
     TrSchema *schema;
-    TrRows *outline;       /* of tables.sql; a table's `id` is its row */
+    GPtrArray *handles;    /* of tables and partitions; a table's `id` is its place */
     GHashTable *by_handle; /* a partition's handle gives the whole table */
 } TrCatalogReader;
 
-/* Reads the names of all tables into reader->schema. Clear the reader even if this fails. */
-gboolean tr_catalog_reader_open(TrCatalogReader *reader, TrDb *db, GCancellable *cancel,
-                                GError **error);
+void tr_catalog_reader_init(TrCatalogReader *reader, TrDb *db, GCancellable *cancel);
+/* Adds to reader->schema the names that it lacks: of @handles, or of all tables if that is "". */
+gboolean tr_catalog_reader_list(TrCatalogReader *reader, const char *handles, GError **error);
 void tr_catalog_reader_clear(TrCatalogReader *reader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TrCatalogReader, tr_catalog_reader_clear)
 
@@ -28,9 +28,19 @@ TrTable *tr_catalog_reader_table(const TrCatalogReader *reader, const TrRows *ro
 /* Whether the row's handle is not that of @table itself, but of one of its partitions. */
 gboolean tr_catalog_reader_is_partition(const TrCatalogReader *reader, const TrTable *table,
                                         const TrRows *rows, guint row);
+const char *tr_catalog_reader_handle(const TrCatalogReader *reader, const TrTable *table);
 /* Returns (transfer full) the parameter that chooses @tables, which holds no table twice. */
 char *tr_catalog_reader_choose(const TrCatalogReader *reader, const GPtrArray *tables,
                                gboolean with_partitions);
+
+/* In near.c. Lists at least the tables that @names mean, and their neighbours along foreign keys.
+ */
+gboolean tr_catalog_reader_list_near(TrCatalogReader *reader, const char *const *names,
+                                     GError **error);
+/* Also in near.c, for an engine that has_near. Reads the keys from and to @tables, and those of the
+ * tables that join them, which it adds to the schema. */
+gboolean tr_catalog_reader_keys_near(TrCatalogReader *reader, const GPtrArray *tables,
+                                     GError **error);
 
 /* In details.c. Each adds to the tables, so it runs once for a table. */
 gboolean tr_catalog_reader_columns(TrCatalogReader *reader, const GPtrArray *tables,
@@ -38,6 +48,6 @@ gboolean tr_catalog_reader_columns(TrCatalogReader *reader, const GPtrArray *tab
 /* Columns, indexes and checks. */
 gboolean tr_catalog_reader_details(TrCatalogReader *reader, const GPtrArray *tables,
                                    GError **error);
-/* The keys of @tables and, where the engine has_links, those that point at @targets (or NULL). */
+/* The keys of @tables and, where the engine has_near, those that point at @targets (or NULL). */
 gboolean tr_catalog_reader_keys(TrCatalogReader *reader, const GPtrArray *tables,
                                 const GPtrArray *targets, GError **error);

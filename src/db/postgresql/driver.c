@@ -21,11 +21,16 @@ is_usable(gpointer data)
     return !session->broken && PQstatus(session->conn) == CONNECTION_OK;
 }
 
+/* Our own statements are few and recur, and planning one takes longer than running it. */
 static gboolean
 run(gpointer session, const char *sql, const char *const *params, TrSink *sink,
     GCancellable *cancel, GError **error)
 {
-    return tr_pg_session_run(session, &(TrPgStatement){sql, params, sink}, 1, cancel, error);
+    TrPgStatement statements[] = {
+        {tr_resource_text("db/postgresql/sql/guard-planning.sql"), .recurs = TRUE},
+        {g_intern_string(sql), params, sink, .recurs = TRUE},
+    };
+    return tr_pg_session_run(session, statements, G_N_ELEMENTS(statements), cancel, error);
 }
 
 /* Looks up the types of the last result that this session meets for the first time. */

@@ -16,16 +16,19 @@ const create = (number) => `
   CREATE INDEX ON ${name(number)} (parent_id);`;
 
 const dbhub = (detail_level, more) => ['search_objects', { object_type: 'table', detail_level, limit: 1000, ...more }];
-const pair = [name(123), name(456)];
+const pair = [name(123), name(246)];
+const farApart = [name(123), name(456)];
 
 // Arguments for Trestle, calls for DBHub and for Toolbox, and what every answer must hold. DBHub
-// gives at most 1,000 tables, and has no call for two tables, so it is asked for one.
+// gives at most 1,000 tables, and has no call for two tables, so it is asked for one. Neither
+// peer finds a join path or, in Toolbox's case, a column: a model has to read their whole schema.
 const forms = [
   ['Overview', {}, dbhub('names'), ['list_tables', { output_format: 'simple' }], name(1)],
   ['JSON', { format: 'json' }, dbhub('full'), ['list_tables', {}], 'parent_id'],
   ['Mermaid', { format: 'mermaid' }, dbhub('full'), ['list_tables', {}], 'parent_id'],
   ['One table', { tables: [pair[0]] }, dbhub('full', { pattern: pair[0] }), ['list_tables', { table_names: pair[0] }], 'parent_id'],
-  ['Two tables, joined', { tables: pair }, dbhub('full', { pattern: pair[0] }), ['list_tables', { table_names: pair.join() }], 'parent_id'],
+  ['Two neighbours', { tables: pair }, dbhub('full', { pattern: pair[0] }), ['list_tables', { table_names: pair.join() }], 'parent_id'],
+  ['A path of ten joins', { tables: farApart }, dbhub('full'), ['list_tables', {}], name(57)],
   ['Column search', { search: 'rare_code' }, dbhub('names', { object_type: 'column', pattern: 'rare_code' }), ['list_tables', {}], name(321)],
 ];
 

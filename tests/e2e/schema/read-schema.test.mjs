@@ -130,6 +130,29 @@ for (const [engine, startServer] of Object.entries(starters)) {
         assert.match(await read({ tables: ['visit_b0', 'customer'] }), /^join path: visit JOIN customer/m);
       });
 
+      test('a few tables are told alike, whether or not the rest had to be listed', async () => {
+        for (const tables of [['customer'], ['visit'], ['visit_a', 'line'], ['line', 'buyer', 'customer']]) {
+          const loose = tables.with(-1, tables.at(-1).toUpperCase());
+          for (const format of ['text', 'json']) {
+            assert.equal(await read({ tables, format }), await read({ tables: loose, format }));
+          }
+        }
+      });
+
+      test('a join path avoids a schema that the role may not use', async () => {
+        server.sql(`CREATE ROLE guest LOGIN PASSWORD '${server.password}'`);
+        const url = server.create('closed').replace('//postgres', '//guest');
+        server.sql(
+          `CREATE SCHEMA secret; CREATE TABLE secret.hub (id int PRIMARY KEY);
+          CREATE TABLE a (id int PRIMARY KEY REFERENCES secret.hub); CREATE TABLE b (id int PRIMARY KEY REFERENCES a);
+          CREATE TABLE c (id int PRIMARY KEY REFERENCES b); CREATE TABLE d (id int REFERENCES c REFERENCES secret.hub);`,
+          'closed',
+        );
+        const client = await connect([], { env: { TRESTLE_DB_URL: url } });
+        const text = await client.text('db_read_schema', { tables: ['a', 'd'] }).finally(client.close);
+        assert.match(text, /^join path: a JOIN b .* JOIN c .* JOIN d /m);
+      });
+
       test('the number of queries does not grow with the tables', async () => {
         const countQueries = async (client) => {
           await client.text('db_read_schema');

@@ -14,7 +14,8 @@ SELECT i.indrelid,
        (SELECT amname FROM pg_am WHERE oid = c.relam),
        pg_get_expr(i.indpred, i.indrelid, true)
 FROM pg_index i
-JOIN pg_class c ON c.oid = i.indexrelid
+-- OFFSET 0 keeps the planner from walking all of pg_class for the sake of its order.
+CROSS JOIN LATERAL (SELECT relname, relam, relispartition FROM pg_class WHERE oid = i.indexrelid OFFSET 0) c
 CROSS JOIN generate_series(0, i.indnatts - 1) k
 CROSS JOIN LATERAL (
   SELECT concat((SELECT ' ' || opcname FROM pg_opclass WHERE oid = i.indclass[k] AND NOT opcdefault),

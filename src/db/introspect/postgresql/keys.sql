@@ -1,5 +1,6 @@
 -- One row for each pair of columns of each foreign key of the tables in $1, and of each that points
--- at a table in $2. A partition's copy of its parent's key is left out.
+-- at a table in $2. A partition's copy of its parent's key is left out. See near.sql for why
+-- pg_depend is asked.
 SELECT c.conrelid,
        c.oid,
        c.conname,
@@ -17,5 +18,8 @@ FROM (SELECT oid, conrelid, confrelid, conname, conkey, confkey, confdeltype, co
       FROM pg_constraint
       WHERE contype = 'f' AND conparentid = 0
         AND (conrelid = ANY (string_to_array(btrim($1, ','), ',')::oid[])
-             OR confrelid = ANY (string_to_array(btrim($2, ','), ',')::oid[]))) c
+             OR oid = ANY (ARRAY(
+               SELECT objid FROM pg_depend
+               WHERE refclassid = 'pg_class'::regclass AND classid = 'pg_constraint'::regclass
+                 AND refobjid = ANY (string_to_array(btrim($2, ','), ',')::oid[]))))) c
 ORDER BY c.conname, c.oid, k
