@@ -204,6 +204,15 @@ tr_table_add_check(TrTable *table, const TrCheck *check)
     g_ptr_array_add(table->checks, copy);
 }
 
+static int
+compare_tables(gconstpointer a, gconstpointer b)
+{
+    const TrTable *left = (*(TrForeignKey *const *)a)->table;
+    const TrTable *right = (*(TrForeignKey *const *)b)->table;
+    int order = g_strcmp0(left->namespace, right->namespace);
+    return order != 0 ? order : strcmp(left->name, right->name);
+}
+
 void
 tr_schema_link(TrSchema *schema)
 {
@@ -217,6 +226,8 @@ tr_schema_link(TrSchema *schema)
                 g_ptr_array_add(target->incoming, table->keys->pdata[k]);
         }
     }
+    for (guint i = 0; i < schema->tables->len; i++)
+        g_ptr_array_sort(((TrTable *)schema->tables->pdata[i])->incoming, compare_tables);
 }
 
 TrTable *
