@@ -126,7 +126,8 @@ read_unicode_escapes(GString *value, const char *clause, const char *clause_end)
     TrLexer lexer;
     TrToken token;
     tr_lexer_init(&lexer, TR_SQL_POSTGRESQL, clause, clause_end - clause);
-    if (tr_lexer_next(&lexer, &token) && tr_lexer_next(&lexer, &token)) {
+    tr_lexer_next(&lexer, &token); /* UESCAPE */
+    if (tr_lexer_next(&lexer, &token)) {
         g_autofree char *chosen = tr_token_value(&token);
         escape = chosen[0];
     }
