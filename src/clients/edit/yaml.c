@@ -294,6 +294,16 @@ start_block(GString *text, const TrNode *empty, const TrNode *member)
     tr_lines_splice(text, after_colon(text, empty), empty->end, "");
 }
 
+/* A line break after a block of text that ends the file would become part of that text. */
+static gboolean
+ends_in_open_text(const GString *text, const TrNode *node)
+{
+    while (node->form == TR_FORM_BLOCK)
+        node = tr_node_child(node, tr_node_count(node) - 1);
+    return node->end == text->len &&
+           (text->str[node->value] == '|' || text->str[node->value] == '>');
+}
+
 static void
 add(GString *text, const TrNode *table, const TrNode *member)
 {
@@ -303,7 +313,13 @@ add(GString *text, const TrNode *table, const TrNode *member)
         tr_lines_append(text, lines);
     } else if (table->form == TR_FORM_BLOCK) {
         lines = write_lines(text, tr_node_child(table, 0), FALSE, member);
-        tr_lines_insert_after(text, table->end, lines);
+        if (ends_in_open_text(text, table)) {
+            g_autofree char *ended = g_strconcat(lines, "\n", NULL);
+            gsize top = tr_lines_start(text, tr_node_child(table, 0)->start);
+            tr_lines_splice(text, top, top, ended);
+        } else {
+            tr_lines_insert_after(text, table->end, lines);
+        }
     } else if (can_become_block(text, table)) {
         start_block(text, table, member);
     } else {

@@ -58,6 +58,12 @@ test('a blank file counts as empty', () => {
   for (const client of ['zed', 'codex', 'goose']) for (const text of ['', ' \n\n', '\ufeff']) roundTrip(client, text);
 });
 
+test('YAML: a block of text that ends the file without a line break keeps its value', () => {
+  const text = 'mcp_servers:\n  other:\n    note: |\n      last';
+  assert.equal(roundTrip('hermes', text)[1], text);
+  roundTrip('hermes', 'prompt: >\n  last');
+});
+
 test('a new entry follows the file’s indent', () => {
   const [json] = roundTrip('cursor', '{\n\t"mcpServers": {\n\t\t"a": {} // mine\n\t}\n}\n');
   const members = `\t\t\t"command": "${program}",\n\t\t\t"args": ["mcp", "--demo"]`;
