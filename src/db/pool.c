@@ -17,11 +17,11 @@ static const TrDriver *const drivers[] = {
 struct TrDbShelf {
     GPtrArray *idle; /* of TrDb; the last was used last */
     guint borrowed;
+    GQueue waiting; /* a GCond for each call that waits for a session, oldest first */
 };
 
 struct TrDbPool {
     GMutex lock;
-    GCond released;
     GHashTable *shelves;
 };
 
@@ -48,7 +48,6 @@ tr_db_pool_new(void)
 {
     TrDbPool *pool = g_new0(TrDbPool, 1);
     g_mutex_init(&pool->lock);
-    g_cond_init(&pool->released);
     pool->shelves = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_shelf);
     return pool;
 }
@@ -59,7 +58,6 @@ tr_db_pool_free(TrDbPool *pool)
     if (pool == NULL)
         return;
     g_hash_table_unref(pool->shelves);
-    g_cond_clear(&pool->released);
     g_mutex_clear(&pool->lock);
     g_free(pool);
 }
@@ -99,23 +97,40 @@ take_stale(TrDbPool *pool, const TrDbShelf *own, const TrConnection *connection)
     return stale;
 }
 
+/* Wakes the call that has waited longest. */
+static void
+wake_first(TrDbShelf *shelf)
+{
+    if (shelf->waiting.head != NULL)
+        g_cond_signal(shelf->waiting.head->data);
+}
+
+/* Calls take turns, or under steady load one could lose each free session to a newer call. */
 static gboolean
-wait_for_room(TrDbPool *pool, const TrDbShelf *shelf, const TrConnection *connection,
+wait_for_room(TrDbPool *pool, TrDbShelf *shelf, const TrConnection *connection,
               GCancellable *cancel, GError **error)
 {
+    if (shelf->borrowed < MAX_SESSIONS && shelf->waiting.head == NULL)
+        return TRUE;
     gint64 deadline = g_get_monotonic_time() + connection->timeout_ms * G_TIME_SPAN_MILLISECOND;
-    while (shelf->borrowed >= MAX_SESSIONS) {
-        gint64 now = g_get_monotonic_time();
-        if (g_cancellable_set_error_if_cancelled(cancel, error))
-            return FALSE;
-        if (now >= deadline)
-            return tr_fail(error, TR_ERROR_CONFLICT,
-                           _("All %d sessions of catalog %s are busy. Try again when other queries "
-                             "have ended."),
-                           MAX_SESSIONS, connection->name);
-        g_cond_wait_until(&pool->released, &pool->lock, now + CANCEL_CHECK);
+    GCond turn;
+    GList place = {&turn};
+    g_cond_init(&turn);
+    g_queue_push_tail_link(&shelf->waiting, &place);
+    gboolean has_room = FALSE;
+    while (!has_room && !g_cancellable_is_cancelled(cancel) && g_get_monotonic_time() < deadline) {
+        g_cond_wait_until(&turn, &pool->lock, g_get_monotonic_time() + CANCEL_CHECK);
+        has_room = shelf->borrowed < MAX_SESSIONS && shelf->waiting.head == &place;
     }
-    return TRUE;
+    g_queue_unlink(&shelf->waiting, &place);
+    g_cond_clear(&turn);
+    wake_first(shelf);
+
+    return !g_cancellable_set_error_if_cancelled(cancel, error) &&
+           (has_room || tr_fail(error, TR_ERROR_CONFLICT,
+                                _("All %d sessions of catalog %s are busy. Try again when other "
+                                  "queries have ended."),
+                                MAX_SESSIONS, connection->name));
 }
 
 static TrDb *
@@ -201,6 +216,6 @@ tr_db_release(TrDb *db)
     if (keep)
         g_ptr_array_add(shelf->idle, db);
     shelf->borrowed--;
-    g_cond_broadcast(&pool->released);
+    wake_first(shelf);
     g_mutex_unlock(&pool->lock);
 }

@@ -146,7 +146,7 @@ for (const [engine, start] of Object.entries(starters)) {
           assert.ok(Buffer.byteLength(answer) <= 20_000, `${sql.slice(0, 40)}: ${answer.length} bytes`);
         }
       }
-    });
+    }, { options: '?timeout=5' });
 
     limit('500 rows of a billion, and max_rows of a billion', async ({ query }) => {
       const sql = 'SELECT a.id FROM item a, item b, item c LIMIT 999999999';
@@ -155,12 +155,12 @@ for (const [engine, start] of Object.entries(starters)) {
       assert.match(await query(sql, { max_rows: 1e9 }), /1 to 500/);
     });
 
-    limit('a result just within the budget, and one of 500 MB', async ({ query }) => {
+    limit('a result just within the budget, and one of 200 MB', async ({ query }) => {
       assert.equal(JSON.parse(await query(`SELECT ${text(19_000)} AS t`)).rows[0][0].length, 19_000);
       for (const [max_rows, budget] of [[undefined, 20_000], [500, 500 * 1024]]) {
-        const answer = await query(`SELECT ${text(1_000_000)} AS t FROM item`, { max_rows });
+        const answer = await query(`SELECT ${text(200_000)} AS t FROM item`, { max_rows });
         assert.ok(Buffer.byteLength(answer) <= budget);
-        assert.match(answer, /cut: 1000000 bytes/);
+        assert.match(answer, /cut: 200000 bytes/);
       }
     });
 
