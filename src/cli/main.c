@@ -8,6 +8,7 @@
 #include "platform/process.h"
 
 #include <locale.h>
+#include <openssl/crypto.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -111,6 +112,8 @@ main(int argc, char **argv)
     g_auto(GStrv) args = tr_platform_init(argc, argv);
     tr_keychain_init();
     tr_pg_forget_variables();
+    /* Threads that have used TLS may still be ending at exit, and need OpenSSL's state to do so. */
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
     g_autofree char *locale_dir = tr_platform_locale_dir();
     setlocale(LC_ALL, "");
     setlocale(LC_NUMERIC, "C"); /* numbers go into JSON and SQL */
