@@ -7,7 +7,7 @@
 #include "db/db.h"
 #include "schema/model.h"
 
-/* tables.sql: a partition comes after the table that it is part of. */
+/* tables.sql, by name. Grouping by namespace costs the server far more than it costs us. */
 enum {
     TR_TABLES_DEFAULT_NAMESPACE = 1,
     TR_TABLES_NAMESPACE,

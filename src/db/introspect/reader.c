@@ -130,6 +130,12 @@ tr_catalog_reader_init(TrCatalogReader *reader, TrDb *db, GCancellable *cancel)
     reader->by_handle = g_hash_table_new(g_str_hash, g_str_equal);
 }
 
+static int
+compare_namespaces(gconstpointer a, gconstpointer b)
+{
+    return g_strcmp0((*(TrTable *const *)a)->namespace, (*(TrTable *const *)b)->namespace);
+}
+
 gboolean
 tr_catalog_reader_list(TrCatalogReader *reader, const char *handles, GError **error)
 {
@@ -141,10 +147,14 @@ tr_catalog_reader_list(TrCatalogReader *reader, const char *handles, GError **er
     if (count > 0 && reader->schema->tables->len == 0)
         reader->schema->default_namespace =
             tr_schema_keep(reader->schema, tr_rows_text(rows, 0, TR_TABLES_DEFAULT_NAMESPACE));
-    for (guint row = 0; row < count; row++) {
-        if (tr_catalog_reader_table(reader, rows, row, 0) == NULL)
-            read_table(reader, rows, row);
+    for (int partitions = FALSE; partitions <= TRUE; partitions++) { /* after their tables */
+        for (guint row = 0; row < count; row++) {
+            if ((tr_rows_text(rows, row, TR_TABLES_ROOT) != NULL) == partitions &&
+                tr_catalog_reader_table(reader, rows, row, 0) == NULL)
+                read_table(reader, rows, row);
+        }
     }
+    g_ptr_array_sort(reader->schema->tables, compare_namespaces); /* it is stable */
     return !reader->engine->has_estimates || read_estimates(reader, error);
 }
 
