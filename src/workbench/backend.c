@@ -179,7 +179,9 @@ tr_backend_stop(TrBackend *backend, TrDrainFunc *drain, gpointer data)
     }
     if (tr_backend_terminate(backend)) {
         TrWait wait = tr_wait_for(CANCEL_WAIT_MS, NULL);
-        tr_backend_wait_gone(backend, &wait);
+        while (PQstatus(backend->conn) == CONNECTION_OK &&
+               tr_backend_wait_input(backend, &wait, NULL))
+            continue;
     }
 }
 
@@ -196,16 +198,6 @@ tr_backend_terminate(TrBackend *backend)
                                                  TR_PARAMS(pid, backend->started), &wait, NULL);
     other->given_up = TRUE; /* were it stuck too, stopping it would lead back here */
     return ended != NULL && PQntuples(ended) > 0;
-}
-
-gboolean
-tr_backend_wait_gone(TrBackend *backend, const TrWait *wait)
-{
-    while (PQstatus(backend->conn) == CONNECTION_OK) {
-        if (!tr_backend_wait_input(backend, wait, NULL))
-            return FALSE;
-    }
-    return TRUE;
 }
 
 /* These are not startup options, because connection poolers refuse those. */

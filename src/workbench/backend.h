@@ -69,10 +69,8 @@ typedef gboolean TrDrainFunc(gpointer data, TrBackend *backend, const TrWait *wa
 void tr_backend_stop(TrBackend *backend, TrDrainFunc *drain, gpointer data);
 
 /* Has the server end @backend, which no code can catch. That takes a connection of its own:
- * returns FALSE when there is none to be had. Either way, @backend can only be closed after it. */
+ * returns FALSE when there is none to be had. Either way, @backend takes no new statement. */
 gboolean tr_backend_terminate(TrBackend *backend);
-/* Drops all input until the server hangs up. Returns FALSE when @wait ended first. */
-gboolean tr_backend_wait_gone(TrBackend *backend, const TrWait *wait);
 
 /* Puts the schema of the extension @name at the end of search_path, and returns (transfer full) its
  * quoted name. Fails with TR_ERROR_NOT_FOUND when the database does not have it. */

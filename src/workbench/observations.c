@@ -105,7 +105,7 @@ tr_reservation_free(TrReservation *reservation)
 static Position
 next_character(const char *json, Position at)
 {
-    gsize bytes = g_utf8_skip[(guchar)json[at.byte]];
+    gsize bytes = (guchar)g_utf8_skip[(guchar)json[at.byte]];
     return (Position){at.unit + (bytes == 4 ? ESCAPED_UNITS : 1), at.byte + bytes};
 }
 

@@ -47,21 +47,22 @@ visit_target(TrDebugRun *run, const TrConnection *profile)
     PQclear(tr_backend_query(visitor, sql, TR_PARAMS(run->port), &wait, NULL));
 }
 
-static void
+/* Returns whether the statement had completed, and so committed, before it could be ended. */
+static gboolean
 abort_target(TrDebugRun *run)
 {
     if (!tr_backend_terminate(run->target)) {
         /* The server has no connection to spare. A target without a client rolls back too. */
-        g_clear_pointer(&run->target, tr_backend_close);
-        return;
+        return FALSE;
     }
     close_debugger(run);
     for (int i = 0; i < EXIT_TRIES; i++) {
         TrWait wait = tr_wait_for(EXIT_WAIT_MS, NULL);
-        if (tr_backend_wait_gone(run->target, &wait))
-            return;
+        if (tr_execution_read(run->execution, &wait))
+            return !tr_execution_failed(run->execution);
         visit_target(run, run->target->profile);
     }
+    return FALSE;
 }
 
 static gpointer
@@ -69,10 +70,10 @@ follow_target(gpointer data)
 {
     TrDebugRun *run = data;
     run->finished = tr_execution_read(run->execution, &(TrWait){run->stop, run->deadline});
-    tr_execution_detach(run->execution);
     g_cancellable_cancel(run->stop);
     if (!run->finished)
-        abort_target(run);
+        run->finished = abort_target(run);
+    tr_execution_detach(run->execution);
     g_clear_pointer(&run->target, tr_backend_close);
     close_debugger(run);
 

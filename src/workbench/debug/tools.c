@@ -134,7 +134,7 @@ keep_final(Turn *turn, const GError *cause, GError **error)
     } else {
         tr_json_string(data, "status", "failed");
         tr_json_string(data, "sql", run->sql);
-        tr_json_string(data, "error", failure != NULL ? failure : unfinished->message);
+        tr_json_string(data, "error", unfinished != NULL ? unfinished->message : failure);
     }
     tr_execution_write_notices(run->execution, data);
     tr_json_end_object(data);
@@ -291,7 +291,7 @@ step(TrDebugRun *run, gpointer data, const TrWait *wait, GError **error)
 {
     Turn *turn = data;
     TrStep kind = TR_STEP_OVER;
-    while (!g_str_equal(step_names[kind], tr_arg_string(turn->call, "action")))
+    while (kind < TR_STEP_CONTINUE && !g_str_equal(step_names[kind], tr_arg_string(turn->call, "action")))
         kind++;
     return tr_debugger_step(run->debugger, kind, wait, error) && write_stop(turn, 0, wait, error);
 }

@@ -33,6 +33,13 @@ BEGIN
   RETURN note;
 END $$;
 
+CREATE FUNCTION make_tables(n integer) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  FOR i IN 1..n LOOP
+    EXECUTE format('CREATE TABLE made_%s (id integer)', i);
+  END LOOP;
+END $$;
+
 CREATE ROLE author LOGIN PASSWORD 'test-Secret-91';
 ALTER FUNCTION factorial_of OWNER TO author;
 ALTER FUNCTION write_twice OWNER TO author;

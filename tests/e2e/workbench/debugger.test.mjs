@@ -119,6 +119,13 @@ debugTest('a routine that is reached late, hides notices and has a colon in a na
   assert.equal(firstValue(await run.step('over')), 'x1');
 });
 
+// So much DDL makes the server signal the listener, which fails just as the target commits.
+debugTest('a target that commits is reported as completed', 'make_tables', 'SELECT make_tables(300)', async (run) => {
+  const { status, error } = await run.step('continue');
+  assert.equal(sql("SELECT count(*) FROM pg_class WHERE relname LIKE 'made\\_%'"), '300');
+  assert.equal(status, 'completed', error);
+});
+
 test('a run that cannot start names the remedy, and the session stays usable', async () => {
   const session = await workbench.open();
   for (const [routineOid, statement, words] of [
