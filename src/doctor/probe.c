@@ -15,11 +15,38 @@ free_probe(gpointer data)
 }
 
 static void
-run_probe(gpointer data, gpointer cancel)
+run_probe(TrProbe *probe, GCancellable *cancel)
 {
-    TrProbe *probe = data;
     if (!g_cancellable_set_error_if_cancelled(cancel, &probe->error))
         tr_db_test(probe->connection, &probe->about, cancel, &probe->error);
+}
+
+typedef struct {
+    const GPtrArray *probes;
+    gint taken; /* atomic */
+    GCancellable *cancel;
+} Queue;
+
+static gpointer
+work_through(gpointer data)
+{
+    Queue *queue = data;
+    for (guint i = 0; (i = g_atomic_int_add(&queue->taken, 1)) < queue->probes->len;)
+        run_probe(queue->probes->pdata[i], queue->cancel);
+    return NULL;
+}
+
+/* A GThreadPool's threads outlive it, and would end while OpenSSL shuts down at exit. */
+static void
+run_all(const GPtrArray *probes, GCancellable *cancel)
+{
+    Queue queue = {probes, 0, cancel};
+    GThread *threads[PROBES_AT_ONCE];
+    guint count = MIN(probes->len, PROBES_AT_ONCE);
+    for (guint i = 0; i < count; i++)
+        threads[i] = g_thread_new("probe", work_through, &queue);
+    for (guint i = 0; i < count; i++)
+        g_thread_join(threads[i]);
 }
 
 static gboolean
@@ -33,16 +60,14 @@ GPtrArray *
 tr_probe_connections(const GPtrArray *connections, GCancellable *cancel)
 {
     GPtrArray *probes = g_ptr_array_new_with_free_func(free_probe);
-    GThreadPool *pool = g_thread_pool_new(run_probe, cancel, PROBES_AT_ONCE, FALSE, NULL);
     for (guint i = 0; i < connections->len; i++) {
         TrProbe *probe = g_new0(TrProbe, 1);
         probe->connection = tr_connection_ref(connections->pdata[i]);
         g_ptr_array_add(probes, probe);
-        g_thread_pool_push(pool, probe, NULL);
     }
-    g_thread_pool_free(pool, FALSE, TRUE);
+    run_all(probes, cancel);
 
-    /* The pool's threads never prompt. Here the person sees one prompt, and may decline it. */
+    /* Those threads never prompt. Here the person sees one prompt, and may decline it. */
     for (guint i = 0; i < probes->len; i++) {
         TrProbe *probe = probes->pdata[i];
         if (!met_locked_keychain(probe))

@@ -123,8 +123,10 @@ static const char *const spellings[] = {
     "version = 1\n[shop]\nengine = postgresql\nhost = h\nport = 5433\ndatabase = a#b\n",
     "\xef\xbb\xbf[shop]\r\nengine=postgresql\r\nhost=h\r\nport=5433\r\ndatabase=a#b",
     "; note\r[shop]\rengine=postgres\rhost=h\rport=5433\rdatabase=a#b\r",
-    "  [ shop ]  # note\n\tEngine\t=\tPostgreSQL  \n\nHOST=h ; note\nport=\"5433\"\ndbname='a#b' #\n",
-    "\u00a0[shop]\u00a0\nengine\u00a0=\u00a0postgres\nhost=h\u00a0\nport=5433\nfile=\u00a0'a#b'\u00a0",
+    "  [ shop ]  # note\n\tEngine\t=\tPostgreSQL  \n\nHOST=h ; note\nport=\"5433\"\ndbname='a#b' "
+    "#\n",
+    "\u00a0[shop]\u00a0\nengine\u00a0=\u00a0postgres\nhost=h\u00a0\nport=5433\nfile=\u00a0'a#b'"
+    "\u00a0",
 };
 
 static void
@@ -231,7 +233,8 @@ test_catalogs(void)
     g_autoptr(TrCatalogs) catalogs = tr_catalogs_new();
     g_autoptr(GError) error = NULL;
     for (const char *const *name = (const char *[]){"a", "b", NULL}; *name != NULL; name++) {
-        g_autoptr(TrConnection) connection = tr_connection_from_url(*name, "mysql://h?allow=f", NULL);
+        g_autoptr(TrConnection) connection =
+            tr_connection_from_url(*name, "mysql://h?allow=f", NULL);
         tr_catalogs_add_fixed(catalogs, connection);
     }
     tr_catalogs_set_provider(catalogs, &provider, NULL);

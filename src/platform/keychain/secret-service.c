@@ -214,11 +214,12 @@ tr_keychain_backend_prompt(TrKeychainStep *step, TrKeychainRequest *request, GEr
     g_autoptr(SecretItem) item = search(service, request, NULL);
     g_autoptr(SecretCollection) keyring = default_keyring(service, request, NULL);
     GList locked = {.data = item != NULL ? (gpointer)item : (gpointer)keyring};
-    if (locked.data != NULL)
+    if (locked.data != NULL) {
         secret_service_unlock_sync(service, &locked, request->cancel, NULL, NULL);
-    else
-        keyring =
-            secret_collection_create_sync(service, _("Default keyring"), SECRET_COLLECTION_DEFAULT,
-                                          SECRET_COLLECTION_CREATE_NONE, request->cancel, NULL);
+        return step(request, error);
+    }
+    G_GNUC_UNUSED g_autoptr(SecretCollection) created =
+        secret_collection_create_sync(service, _("Default keyring"), SECRET_COLLECTION_DEFAULT,
+                                      SECRET_COLLECTION_CREATE_NONE, request->cancel, NULL);
     return step(request, error);
 }
