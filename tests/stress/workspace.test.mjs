@@ -9,6 +9,7 @@ import { connect } from '../support/trestle.mjs';
 import { makeWorkspace, propose } from '../support/workspace.mjs';
 
 const APPENDS = 25;
+const rounds = Number(process.env.KILL_ROUNDS ?? 100);
 
 /** Appends each of `texts`, proposing again after a conflict, as an agent would. */
 async function appendAll(source, texts) {
@@ -33,8 +34,8 @@ async function appendOutside(file, texts) {
 
 for (const journal of ['delete', 'wal']) {
   for (const tool of ['history_restore', 'note_append']) {
-    test(`kill -9 at 100 moments of ${tool}_apply (${journal})`, async (t) => {
-      const counts = await killApplies({ journal, tool, rounds: 100, tables: 500, noteBytes: 5_000_000 });
+    test(`kill -9 at ${rounds} moments of ${tool}_apply (${journal})`, async (t) => {
+      const counts = await killApplies({ journal, tool, rounds, tables: 500, noteBytes: 5_000_000 });
       t.diagnostic(JSON.stringify(counts));
       assert.ok(counts.halfWritten > 0, 'no kill came while the file was being written');
     });
