@@ -13,6 +13,8 @@ work=$(realpath "$1")
 prefix=$work/prefix
 host=x86_64-w64-mingw32
 jobs=$(nproc)
+# Each library is compiled once, and a miss costs a second pass over windows.h.
+export CCACHE_DISABLE=1
 mkdir -p "$work"/{apt/lists/partial,built} "$prefix"/{bin,include,lib/pkgconfig,share/licenses}
 
 # Unpacks the source package $2 of the Debian release $1 into ./source. It uses the machine's own
@@ -155,8 +157,16 @@ recipe_glib-networking() {
 recipe_postgresql-15() {
     configure --with-{ssl=openssl,includes="$prefix/include",libraries="$prefix/lib"} \
         --with-system-tzdata=/none --without-{readline,zlib}
-    make -j "$jobs" -C src/interfaces/libpq install
+    # Left alone, make compiles these two again for the server and for its programs.
+    make -C src/backend generated-headers
+    make -j "$jobs" -C src/port pg_config_paths.h libpgport_shlib.a
+    make -j "$jobs" -C src/common libpgcommon_shlib.a
+    make -j "$jobs" -C src/interfaces/libpq -o submake-libpgport all-shared-lib
+    cp src/interfaces/libpq/libpq.dll "$prefix/bin"
+    cp src/interfaces/libpq/libpq.a "$prefix/lib/libpq.dll.a"
+    cp src/interfaces/libpq/libpq-fe.h "$prefix/include"
     cp src/include/{postgres_ext,pg_config_ext}.h "$prefix/include"
+    describe libpq "$(source_version)" -lpq
 }
 
 recipe_mariadb() {
