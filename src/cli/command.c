@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "config.h"
 
+#include <string.h>
+
 /* GOption leaves "--" in place when a word behind it looks like an option. */
 static void
 drop_separator(char **args)
@@ -12,6 +14,17 @@ drop_separator(char **args)
     g_free(*args);
     for (; *args != NULL; args++)
         args[0] = args[1];
+}
+
+/* GOption repeats an unknown option whole, also --password=SECRET or -pSECRET. */
+static void
+drop_unknown_value(GError *error)
+{
+    if (!g_error_matches(error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
+        return;
+    char *name = strchr(error->message, '-');
+    if (name != NULL && name[1] != '\0')
+        name[name[1] == '-' ? strcspn(name, "=") : 1 + g_ascii_isalnum(name[1])] = '\0';
 }
 
 gboolean
@@ -24,8 +37,10 @@ tr_command_parse(char ***args, const char *usage, const char *summary, const GOp
         g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
     if (source != NULL)
         tr_source_add_options(source, context);
-    if (!g_option_context_parse_strv(context, args, error))
+    if (!g_option_context_parse_strv(context, args, error)) {
+        drop_unknown_value(*error);
         return FALSE;
+    }
     drop_separator(*args);
     /* The word is not repeated: it may be a URL with a password. */
     if (g_strv_length(*args) - 1 > most_words)

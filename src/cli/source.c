@@ -1,6 +1,7 @@
 #include "cli/source.h"
 
 #include "base/error.h"
+#include "clients/launch.h"
 #include "config.h"
 
 void
@@ -45,6 +46,11 @@ tr_source_check(TrSource *source, GError **error)
     if (source->workbench && source->allow != NULL)
         return tr_fail(error, TR_ERROR_USAGE,
                        _("The workbench has no read-only guard. Leave out --allow."));
+    g_auto(GStrv) words = tr_source_to_args(source);
+    if (tr_launch_has_url((const char *const *)words))
+        return tr_fail(error, TR_ERROR_USAGE,
+                       _("A URL cannot be given here. Save it with `trestle connection add NAME "
+                         "URL`, then give --connection NAME."));
     if (source->workspace != NULL) {
         g_autofree char *given = source->workspace;
         source->workspace = g_canonicalize_filename(given, NULL);

@@ -51,9 +51,20 @@ tr_launch_entry_name(const char *const *source)
     return tr_launch_entry_names[source != NULL && g_strv_contains(source, "--workbench")];
 }
 
+gboolean
+tr_launch_has_url(const char *const *words)
+{
+    for (; *words != NULL; words++)
+        if (strstr(*words, "://") != NULL)
+            return TRUE;
+    return FALSE;
+}
+
 const char *const *
 tr_launch_find_source(const char *const *argv)
 {
+    if (tr_launch_has_url(argv))
+        return NULL;
     for (; argv[0] != NULL && argv[1] != NULL; argv++) {
         if (!g_str_equal(argv[0], TR_APP_ID) &&
             !g_regex_match_simple("(^|[/\\\\])trestle(\\.exe)?$", argv[0], G_REGEX_CASELESS, 0))

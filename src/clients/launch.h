@@ -22,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrLaunch, tr_launch_free)
  * TR_OS_RUNNING. Reads the saved connections, but no keychain or database. */
 TrLaunch *tr_launch_new(const char *const *source, TrOs os, const char *command, GError **error);
 
+/* No SOURCE option takes a URL, and one may hold a password, so such words are never repeated. */
+gboolean tr_launch_has_url(const char *const *words);
+
 /* Returns the SOURCE options inside @argv, or NULL when that does not start a Trestle server. */
 const char *const *tr_launch_find_source(const char *const *argv);
 

@@ -56,10 +56,10 @@ tr_entry_status_free(TrEntryStatus *status)
 static const char *const *
 source_of(const char *const *argv)
 {
+    if (argv == NULL || tr_launch_has_url(argv))
+        return NULL;
     /* Under our name, a copy of the program may be called anything. */
-    if (argv != NULL && g_strcmp0(argv[1], "mcp") == 0)
-        return argv + 2;
-    return argv != NULL ? tr_launch_find_source(argv) : NULL;
+    return g_strcmp0(argv[1], "mcp") == 0 ? argv + 2 : tr_launch_find_source(argv);
 }
 
 /* Returns (transfer full) the command that writes the entry for @source again. */

@@ -26,6 +26,8 @@ test('wrong usage exits with 2, and says why on standard error', () => {
     [/Usage: trestle/],
     [/Did you mean `trestle call`/, 'cal'],
     [/Unknown option --nope/, 'mcp', '--nope'],
+    [/Unknown option --password$/m, 'connection', 'add', '--password=hunter2'],
+    [/Unknown option -p$/m, 'connection', 'add', '-phunter2'],
     [/too many arguments/, 'mcp', 'extra'],
     [/only one of/, 'mcp', '--demo', '--desktop'],
     [/--port must be/, 'mcp', '--port', '65536'],

@@ -130,6 +130,25 @@ test('what a person added to the entry is kept, and its values are never shown',
   for (const { stdout, stderr } of outputs) assert.doesNotMatch(stdout + stderr, /hunter2/);
 });
 
+test('a URL in place of a name reaches no file, and one in an entry is never shown', () => {
+  const { ok, expect, file, entry, status } = person();
+  const url = 'postgres://me:hunter2@db/shop';
+  const outputs = [];
+  for (const command of [['install', 'cursor'], ['config', 'cursor'], ['doctor'], ['mcp']]) {
+    for (const option of ['--connection', '--workspace', '--allow']) outputs.push(expect(2, ...command, option, url));
+  }
+  for (const { stderr } of outputs) assert.match(stderr, /trestle connection add NAME URL/);
+  assert.ok(!fs.existsSync(file('cursor')));
+
+  for (const source of [[url], ['--connection', url]]) {
+    write(file('cursor'), servers({ trestle: { command: program, args: ['mcp', ...source] } }));
+    assert.deepEqual(states(status('cursor')), ['different']);
+    outputs.push(ok('status'), ok('doctor'), ok('uninstall', 'cursor', '--dry-run'), ok('install', 'cursor'));
+    assert.deepEqual(entry('cursor').args, ['mcp']);
+  }
+  for (const { stdout, stderr } of outputs) assert.doesNotMatch(stdout + stderr, /hunter2/);
+});
+
 test('two entries for one source are warned of', () => {
   const { ok, file, project, status } = person();
   const twin = (...source) => ({ erd: { command: '/usr/bin/trestle', args: ['mcp', ...source] } });
