@@ -95,6 +95,8 @@ for (const engine of Object.keys(faults)) {
       server.create('shop');
       sql(clean);
       if (isPostgres) sql('CREATE SCHEMA "Stats"; CREATE EXTENSION pg_stat_statements SCHEMA "Stats"');
+      // These overload operators and functions that the checks use.
+      if (isPostgres) sql('CREATE EXTENSION intarray; CREATE EXTENSION citext; CREATE EXTENSION hstore');
       trestle = await open(server.url('shop'), { env: { TRESTLE_LONG_TRANSACTION_SECONDS: '1' } });
     });
     after(() => trestle.close());

@@ -1,5 +1,6 @@
 -- Indexes whose work another index does: the same keys, or the first keys of a B-tree. Of two equal
 -- ones the one that more depends on stays, and else the older.
+-- The array operators are qualified, since those of the extension intarray would also fit.
 WITH index AS MATERIALIZED (
     SELECT i.indexrelid AS id, i.indrelid, i.indisunique, i.indimmediate, i.indnkeyatts, c.relam,
            c.relkind, c.relispartition, k.conname,
@@ -30,14 +31,15 @@ SELECT DISTINCT ON (a.id)
                         a.id::regclass) END
 FROM index AS a
 JOIN index AS b ON b.indrelid = a.indrelid AND b.id <> a.id AND b.relam = a.relam
-WHERE NOT a.needed AND NOT a.relispartition AND a.predicate = b.predicate AND a.columns <@ b.columns
+WHERE NOT a.needed AND NOT a.relispartition AND a.predicate = b.predicate
+  AND a.columns OPERATOR(pg_catalog.<@) b.columns
   AND a.keys = b.keys[1:a.indnkeyatts]
   AND CASE WHEN a.keys <> b.keys
            THEN NOT a.indisunique
                 AND a.relam = (SELECT oid FROM pg_catalog.pg_am WHERE amname = 'btree')
            ELSE (NOT a.indisunique OR (b.indisunique AND a.indimmediate = b.indimmediate
                                        AND a.strict_nulls = b.strict_nulls))
-                AND (b.needed OR NOT b.columns <@ a.columns
+                AND (b.needed OR NOT b.columns OPERATOR(pg_catalog.<@) a.columns
                      OR (b.indisunique, b.conname IS NOT NULL, a.id)
                         > (a.indisunique, a.conname IS NOT NULL, b.id)) END
 ORDER BY a.id, a.keys = b.keys DESC, b.needed DESC, b.id

@@ -1,5 +1,6 @@
 -- Foreign keys for which each delete in the parent reads the whole table. An index serves when it
 -- starts with the key's columns in any order, or is unique on some of them.
+-- The array operators are qualified, since those of the extension intarray would also fit.
 SELECT 'warning',
        format('Foreign key %I on %s (%s) has no index.', k.conname, k.conrelid::regclass, key.names),
        format('CREATE INDEX %sON %s (%s);', CASE WHEN t.relkind = 'r' THEN 'CONCURRENTLY ' END,
@@ -16,6 +17,8 @@ WHERE k.contype = 'f' AND k.conparentid = 0
       WHERE i.indrelid = k.conrelid AND i.indisvalid
         AND (i.indpred IS NULL
              OR pg_get_expr(i.indpred, i.indrelid) = format('(%s IS NOT NULL)', key.names))
-        AND ((i.indkey::int2[])[0:least(cardinality(k.conkey), i.indnkeyatts) - 1] @> k.conkey
-             OR (i.indisunique AND (i.indkey::int2[])[0:i.indnkeyatts - 1] <@ k.conkey)))
+        AND ((i.indkey::int2[])[0:least(cardinality(k.conkey), i.indnkeyatts) - 1]
+                 OPERATOR(pg_catalog.@>) k.conkey
+             OR (i.indisunique
+                 AND (i.indkey::int2[])[0:i.indnkeyatts - 1] OPERATOR(pg_catalog.<@) k.conkey)))
 ORDER BY t.reltuples DESC, 2
