@@ -50,9 +50,17 @@ refuse_statement(const TrToken *first, GError **error)
 static gboolean
 is_plain_hint(const TrToken *token)
 {
+    static const char *const obeyed[] = {"set_var", "max_execution_time", "max_statement_time",
+                                         "resource_group"};
     g_autofree char *text = g_ascii_strdown(token->text, (gssize)token->length);
-    return text[2] == '+' && strstr(text, "set_var") == NULL && strstr(text, "_time") == NULL &&
-           strstr(text, "resource_group") == NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(obeyed); i++) {
+        for (const char *at = text; (at = strstr(at, obeyed[i])) != NULL;) {
+            at += strlen(obeyed[i]);
+            if (!g_ascii_isalnum(*at) && *at != '_') /* else part of a name, as in asset_variant */
+                return FALSE;
+        }
+    }
+    return text[2] == '+';
 }
 
 static gboolean

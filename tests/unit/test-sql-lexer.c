@@ -214,6 +214,8 @@ static const struct {
     {TR_SQL_POSTGRESQL, "EXPLAIN SELECT 1", "db_explain"},
     {TR_SQL_MYSQL, "SELECT /*+ NO_INDEX(t) */ 1into, t.1e1into FROM t", NULL},
     {TR_SQL_MYSQL, "SELECT /*+ max_execution_time(0) */ 1", "obey"},
+    {TR_SQL_MYSQL, "SELECT /*+ INDEX(asset_variant start_time, resource_group_id) */ 1", NULL},
+    {TR_SQL_MYSQL, "SELECT /*+ BKA(asset_variant) SET_VAR (sql_mode = '') */ 1", "obey"},
     {TR_SQL_MYSQL, "SELECT 1 /*M! , 2 */", "obey"},
     {TR_SQL_MYSQL, "SELECT 1e1into @a", "INTO"},
     {TR_SQL_MYSQL, "SELECT \\Ninto @a", "INTO"},
