@@ -61,6 +61,17 @@ refuse_place(const Place *place, TrRisk risk, GError **error)
     return refuse(place->caller, risk, place->schema, place->name, error);
 }
 
+/* Refuses a view that uses @name, which this user cannot find. */
+static gboolean
+refuse_unseen(const Place *view, const char *name, GError **error)
+{
+    g_autoptr(GError) refusal = NULL;
+    refuse_place(view, TR_RISK_OPAQUE, &refusal);
+    g_autofree char *cause = g_strdup_printf(
+        _("The view uses %s, which no longer exists or is hidden from this user."), name);
+    return tr_fail(error, TR_ERROR_REFUSED, "%s %s", refusal->message, cause);
+}
+
 static gboolean
 is_allowed(TrMysqlGuard *guard, Place *place, const char *schema, const char *name)
 {
@@ -155,8 +166,7 @@ check_table(TrMysqlGuard *guard, Place *place, const char *schema,
     /* A CTE, or a name that the server will reject. But a view runs with its definer's rights, so
      * it may reach what this user cannot see. */
     if (!exists)
-        return !is_view(place) || reference->may_be_cte ||
-               refuse_place(place, TR_RISK_OPAQUE, error);
+        return !is_view(place) || reference->may_be_cte || refuse_unseen(place, name, error);
     if (tr_mysql_is_generated_schema(schema))
         return check_generated_table(guard, place, schema, name, error);
     if (is_allowed(guard, place, schema, name))
@@ -210,7 +220,8 @@ check_routine(TrMysqlGuard *guard, Place *place, const char *schema,
      * could still be in a package, so there the server's "does not exist" stands. */
     if (reference->schema != NULL || !failed_with(guard, ER_SP_DOES_NOT_EXIST, error))
         return FALSE;
-    return !is_view(place) || !reference->quoted_call || refuse_place(place, TR_RISK_OPAQUE, error);
+    return !is_view(place) || !reference->quoted_call ||
+           refuse_unseen(place, reference->name, error);
 }
 
 static gboolean

@@ -182,6 +182,17 @@ for (const start of [startMariadb, startMysql]) {
       });
     });
 
+    test('names the dropped table or function behind a broken view', async () => {
+      server.sql(`CREATE TABLE old_table (n int); CREATE VIEW lost_table AS SELECT n FROM old_table;
+        CREATE FUNCTION old_function() RETURNS int DETERMINISTIC RETURN 1;
+        CREATE VIEW lost_function AS SELECT old_function() AS n;
+        DROP TABLE old_table; DROP FUNCTION old_function`, 'shop');
+      await using(server.url('shop'), async (admin) => {
+        assert.match(await admin.refusal('SELECT * FROM lost_table'), /uses old_table, which no longer exists/);
+        assert.match(await admin.refusal('SELECT * FROM lost_function'), /old_function.* (no longer|does not) exist/);
+      });
+    });
+
     test("reads quotes the usual way, whatever the server's modes", async () => {
       server.sql("SET GLOBAL sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES'");
       await using(server.url('shop'), async (ansi) => {
