@@ -225,6 +225,15 @@ describe_loss(const TrClient *client, const char *names)
                            client->label, names, client->id);
 }
 
+/* Whether the person gave @name a value in the entry itself. */
+static gboolean
+sets_variable(const TrClient *client, const TrNode *entry, const char *name)
+{
+    const char *value = tr_node_get_string(tr_node_get(entry, env_key(client)), name);
+    g_autofree char *reference = client->reference ? write_reference(client, name) : NULL;
+    return value != NULL && g_strcmp0(value, reference) != 0;
+}
+
 void
 tr_entry_advise(const TrClient *client, const TrLaunch *launch, const TrNode *entry,
                 GPtrArray *notes)
@@ -238,6 +247,14 @@ tr_entry_advise(const TrClient *client, const TrLaunch *launch, const TrNode *en
         g_ptr_array_add(notes, g_strdup_printf(_("No connection named “%s” is saved yet. Add it "
                                                  "with `trestle connection add`."),
                                                *name));
+    if (launch->missing_workspace != NULL)
+        g_ptr_array_add(notes, g_strdup_printf(_("There is no file %s. Check the path."),
+                                               launch->missing_workspace));
+    if (launch->lacks_profile && !sets_variable(client, entry, "PGDATABASE") &&
+        !sets_variable(client, entry, "PGWB_MCP_PROFILES"))
+        g_ptr_array_add(notes, g_strdup(_("The workbench will not start unless the client has "
+                                          "PGDATABASE and PGUSER. To use a saved connection "
+                                          "instead, add --connection NAME.")));
 }
 
 static void

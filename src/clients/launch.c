@@ -42,6 +42,7 @@ tr_launch_free(TrLaunch *launch)
     g_strfreev(launch->needed);
     g_strfreev(launch->optional);
     g_strfreev(launch->unknown);
+    g_free(launch->missing_workspace);
     g_free(launch);
 }
 
@@ -142,11 +143,12 @@ add_connection_variables(GStrvBuilder *needed, GStrvBuilder *unknown, const char
 
 /* The workbench without a saved connection takes its profiles from variables. */
 static void
-add_profile_variables(GStrvBuilder *needed, GStrvBuilder *optional)
+add_profile_variables(TrLaunch *launch, GStrvBuilder *needed, GStrvBuilder *optional)
 {
     const char *text = g_getenv(PROFILES_VARIABLE);
     if (text == NULL || *text == '\0') {
         g_strv_builder_add_many(needed, "PGDATABASE", "PGUSER", NULL);
+        launch->lacks_profile = g_getenv("PGDATABASE") == NULL || g_getenv("PGUSER") == NULL;
     } else {
         g_strv_builder_add(needed, PROFILES_VARIABLE);
         g_autoptr(JsonNode) root = tr_json_parse(text, -1, NULL);
@@ -178,13 +180,23 @@ list_variables(TrLaunch *launch, const char *const *source)
         if (!is_workbench)
             g_strv_builder_addv(optional, (const char **)workspace_variables);
         if (is_workbench && *connections == NULL)
-            add_profile_variables(needed, optional);
+            add_profile_variables(launch, needed, optional);
         else
             add_connection_variables(needed, unknown, (const char *const *)connections);
     }
     launch->needed = g_strv_builder_end(needed);
     launch->optional = g_strv_builder_end(optional);
     launch->unknown = g_strv_builder_end(unknown);
+}
+
+static char *
+find_missing_workspace(const char *const *source)
+{
+    for (; source[0] != NULL && source[1] != NULL; source++)
+        if (g_str_equal(source[0], "--workspace") && g_path_is_absolute(source[1]) &&
+            !g_file_test(source[1], G_FILE_TEST_IS_REGULAR))
+            return g_strdup(source[1]);
+    return NULL;
 }
 
 TrLaunch *
@@ -207,5 +219,7 @@ tr_launch_new(const char *const *source, TrOs os, const char *command, GError **
     g_strv_builder_addv(argv, (const char **)source);
     launch->argv = g_strv_builder_end(argv);
     list_variables(launch, source);
+    if (os == TR_OS_RUNNING)
+        launch->missing_workspace = find_missing_workspace(source);
     return g_steal_pointer(&launch);
 }

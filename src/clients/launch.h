@@ -11,6 +11,8 @@ typedef struct {
     GStrv needed;   /* variables without which this source fails, by name */
     GStrv optional; /* variables that it reads when they are set */
     GStrv unknown;  /* names after --connection that no saved connection has */
+    char *missing_workspace; /* the file after --workspace, when there is no such file */
+    gboolean lacks_profile;  /* the workbench has no connection, and no variable here names one */
 } TrLaunch;
 
 void tr_launch_free(TrLaunch *launch);

@@ -149,6 +149,19 @@ test('a URL in place of a name reaches no file, and one in an entry is never sho
   for (const { stdout, stderr } of outputs) assert.doesNotMatch(stdout + stderr, /hunter2/);
 });
 
+test('an entry that could not work gets a note', () => {
+  const { ok, file, project, status } = person();
+  assert.match(ok('install', 'cursor', '--workspace', 'data.db').stderr, /There is no file \S+data.db/);
+  write(`${project}/data.db`, '');
+  assert.deepEqual(status('cursor')[0].notes, []);
+
+  assert.match(ok('install', 'cursor', '--workbench').stderr, /will not start unless .* --connection NAME/);
+  assert.match(status('cursor', '--workbench')[0].notes.join(), /will not start/);
+  write(file('cursor'), read(file('cursor')).replace('${env:PGDATABASE}', 'shop'));
+  assert.deepEqual(status('cursor', '--workbench')[0].notes, []);
+  assert.equal(person({ PGDATABASE: 'shop', PGUSER: 'me' }).ok('install', 'cursor', '--workbench').stderr, '');
+});
+
 test('two entries for one source are warned of', () => {
   const { ok, file, project, status } = person();
   const twin = (...source) => ({ erd: { command: '/usr/bin/trestle', args: ['mcp', ...source] } });
