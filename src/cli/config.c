@@ -32,7 +32,9 @@ print_entry(const TrClient *client, const TrLaunch *launch, GPtrArray *notes, GE
     fprintf(stderr, "%s\n", hint);
     fputs(entry, stdout);
     if (client->has_dialog) {
-        g_autofree char *fields = tr_paste_dialog(launch);
+        g_autofree char *fields = tr_paste_dialog(client, launch, error);
+        if (fields == NULL)
+            return FALSE;
         fflush(stdout);
         fprintf(stderr, "%s\n%s", _("Or fill in the Add MCP Server dialog:"), fields);
     }

@@ -73,13 +73,21 @@ tr_paste_command(const TrClient *client, const TrLaunch *launch, TrShell shell, 
 }
 
 char *
-tr_paste_dialog(const TrLaunch *launch)
+tr_paste_dialog(const TrClient *client, const TrLaunch *launch, GError **error)
 {
+    g_autoptr(TrNode) entry = tr_entry_build(client, launch, NULL, error);
+    if (entry == NULL)
+        return NULL;
+    const TrNode *variables = tr_node_get(entry, "env");
+    g_autoptr(GString) env = g_string_new(NULL);
+    for (guint i = 0; variables != NULL && i < tr_node_count(variables); i++) {
+        const TrNode *variable = tr_node_child(variables, i);
+        g_string_append_printf(env, "%s%s=%s", i > 0 ? "\n" : "", variable->key, variable->text);
+    }
     /* The form splits its Args at spaces. */
     g_autofree char *args = tr_shell_join(TR_SHELL_SH, (const char *const *)launch->argv + 1, NULL);
-    g_autofree char *env = g_strjoinv(" ", launch->env);
     return g_strdup_printf("Name: %s\nTransport: stdio\nCommand: %s\nArgs: %s\nEnvironment: %s\n",
                            launch->name, launch->argv[0],
                            args != NULL ? args : _("(cannot be typed; use the file)"),
-                           *env != '\0' ? env : _("(leave empty)"));
+                           env->len > 0 ? env->str : _("(leave empty)"));
 }

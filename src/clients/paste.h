@@ -17,4 +17,4 @@ char *tr_paste_command(const TrClient *client, const TrLaunch *launch, TrShell s
                        GPtrArray *notes, GError **error);
 
 /* Returns (transfer full) one line for each field of the form of a client with has_dialog. */
-char *tr_paste_dialog(const TrLaunch *launch);
+char *tr_paste_dialog(const TrClient *client, const TrLaunch *launch, GError **error);

@@ -7,11 +7,13 @@
 #include "workspace/workspace.h"
 
 /* The page's choices, and the SOURCE options that each stands for. */
-static const struct {
+typedef struct {
     const char *kind;
     const char *flag;
     const char *option; /* takes the call's "value" */
-} sources[] = {
+} Source;
+
+static const Source sources[] = {
     {"usual"},
     {"desktop", "--desktop"},
     {"demo", "--demo"},
@@ -20,26 +22,33 @@ static const struct {
     {"workbench", "--workbench", "--connection"},
 };
 
+static const Source *
+read_source(TrApiCall *call, GError **error)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(sources); i++)
+        if (g_str_equal(sources[i].kind, tr_api_text(call, "source")))
+            return &sources[i];
+    return tr_fail_null(error, TR_ERROR_INVALID, _("Choose what the client should reach."));
+}
+
 static TrLaunch *
 read_launch(TrApiCall *call, GError **error)
 {
-    gsize i = 0;
-    while (i < G_N_ELEMENTS(sources) && !g_str_equal(sources[i].kind, tr_api_text(call, "source")))
-        i++;
-    if (i == G_N_ELEMENTS(sources))
-        return tr_fail_null(error, TR_ERROR_INVALID, _("Choose what the client should reach."));
+    const Source *source = read_source(call, error);
+    if (source == NULL)
+        return NULL;
 
     const char *value = tr_api_text(call, "value");
-    gboolean is_file = g_strcmp0(sources[i].option, "--workspace") == 0;
+    gboolean is_file = g_strcmp0(source->option, "--workspace") == 0;
     call->field = is_file ? "file" : "connection";
     if (is_file && (!g_path_is_absolute(value) || !g_file_test(value, G_FILE_TEST_IS_REGULAR)))
         return tr_fail_null(error, TR_ERROR_INVALID,
                             _("Give the full path of ERD Builder Pro's data.db file."));
-    if (sources[i].option != NULL && *value == '\0')
+    if (source->option != NULL && *value == '\0')
         return tr_fail_null(error, TR_ERROR_INVALID, _("Save a connection first."));
     call->field = NULL;
 
-    const char *words[] = {sources[i].flag, sources[i].option, sources[i].option ? value : NULL,
+    const char *words[] = {source->flag, source->option, source->option ? value : NULL,
                            NULL};
     return tr_launch_new(words[0] != NULL ? words : words + 1, TR_OS_RUNNING, NULL, error);
 }
@@ -71,14 +80,19 @@ write_client(const TrClient *client, gboolean found, GString *out)
     tr_json_string(out, "label", client->label);
     tr_json_bool(out, "found", found);
     tr_json_bool(out, "has_file", tr_client_has_file(client, FALSE));
+    gboolean described = FALSE;
     for (const char *const *name = tr_launch_entry_names; found && *name != NULL; name++) {
         g_autoptr(TrEntryStatus) status =
             tr_entry_status(&(TrTarget){.client = client}, *name, NULL, NULL);
         if (status == NULL || status->argv == NULL)
             continue;
+        gboolean is_workbench = !g_str_equal(*name, tr_launch_entry_name(NULL));
+        tr_json_bool(out, is_workbench ? "has_workbench" : "has_entry", TRUE);
+        if (described)
+            continue;
+        described = TRUE;
         tr_json_string(out, "state", tr_entry_state_name(status->state));
         write_source(tr_launch_find_source((const char *const *)status->argv), out);
-        break;
     }
     tr_json_end_object(out);
 }
@@ -119,6 +133,27 @@ write_pasted(GString *out, const char *key, char *text, GError **error)
     g_clear_error(error);
 }
 
+static gboolean
+has_note(GPtrArray *notes, const char *note)
+{
+    return g_ptr_array_find_with_equal_func(notes, note, g_str_equal, NULL);
+}
+
+/* An add command forwards fewer variables than the entry, so it has notes beyond @entry_notes. */
+static void
+write_command(GString *out, const TrClient *client, const TrLaunch *launch, TrShell shell,
+              GPtrArray *entry_notes)
+{
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    GError *cause = NULL;
+    write_pasted(out, "command", tr_paste_command(client, launch, shell, notes, &cause), &cause);
+    tr_json_begin_array(out, "command_notes");
+    for (guint i = 0; i < notes->len; i++)
+        if (!has_note(entry_notes, notes->pdata[i]))
+            tr_json_string(out, NULL, notes->pdata[i]);
+    tr_json_end_array(out);
+}
+
 gboolean
 tr_api_show_client(TrApiCall *call, GError **error)
 {
@@ -134,17 +169,17 @@ tr_api_show_client(TrApiCall *call, GError **error)
     tr_json_string(call->out, "hint", hint);
     write_pasted(call->out, "entry", tr_paste_entry(client, launch, notes, &cause), &cause);
     if (client->add_command != NULL)
-        write_pasted(call->out, "command", tr_paste_command(client, launch, shell, NULL, &cause),
-                     &cause);
+        write_command(call->out, client, launch, shell, notes);
     if (client->has_dialog)
-        write_pasted(call->out, "dialog", tr_paste_dialog(launch), &cause);
+        write_pasted(call->out, "dialog", tr_paste_dialog(client, launch, &cause), &cause);
 
     g_autoptr(TrEntryStatus) status =
         tr_entry_status(&(TrTarget){.client = client}, launch->name, launch, NULL);
     if (status != NULL) {
         tr_api_write_status(call->out, "status", status, tr_entry_state_label(status->state));
         for (guint i = 0; status->notes != NULL && i < status->notes->len; i++)
-            g_ptr_array_add(notes, g_strdup(status->notes->pdata[i]));
+            if (!has_note(notes, status->notes->pdata[i]))
+                g_ptr_array_add(notes, g_strdup(status->notes->pdata[i]));
     }
     tr_api_write_notes(call, notes);
     return TRUE;
@@ -154,12 +189,18 @@ static TrChange *
 plan_change(TrApiCall *call, GError **error)
 {
     const TrTarget target = {.client = tr_client_lookup(tr_api_text(call, "client"), error)};
-    g_autoptr(TrLaunch) launch = target.client != NULL ? read_launch(call, error) : NULL;
-    if (launch == NULL)
+    if (target.client == NULL)
         return NULL;
-    if (tr_json_get_bool(call->in, "remove", FALSE))
-        return tr_change_plan_removal(&target, launch->name, error);
-    return tr_change_plan_install(&target, launch, error);
+    /* An entry can be removed when its connection or file is gone. */
+    if (tr_json_get_bool(call->in, "remove", FALSE)) {
+        const Source *source = read_source(call, error);
+        if (source == NULL)
+            return NULL;
+        const char *name = tr_launch_entry_name((const char *[]){source->flag, NULL});
+        return tr_change_plan_removal(&target, name, error);
+    }
+    g_autoptr(TrLaunch) launch = read_launch(call, error);
+    return launch != NULL ? tr_change_plan_install(&target, launch, error) : NULL;
 }
 
 gboolean

@@ -13,6 +13,7 @@ import { changeEntry, sources, toneOf } from './install.js';
  * @property {string} hint
  * @property {Pasted} entry
  * @property {Pasted} [command]
+ * @property {string[]} [command_notes]
  * @property {Pasted} [dialog]
  * @property {import('./install.js').Status} [status]
  * @property {string[]} notes
@@ -117,8 +118,9 @@ export async function clientsView(visit) {
   async function change(kind) {
     const done = await changeEntry(client, choice.read(), kind);
     if (!done) return;
+    const blank = { state: undefined, source: undefined, has_entry: false, has_workbench: false };
     for (const fresh of (await api('clients/list')).clients) {
-      if (fresh.id === client.id) Object.assign(client, { state: undefined, source: undefined }, fresh);
+      if (fresh.id === client.id) Object.assign(client, blank, fresh);
     }
     tabs.label();
     await refresh();
@@ -127,10 +129,11 @@ export async function clientsView(visit) {
     rescueFocus();
   }
 
+  /** @type {(label: string, kind: 'install' | 'update' | 'remove', look: string) => HTMLElement} */
+  const act = (label, kind, look) => button(label, () => change(kind).catch(result.fail), { class: look });
+
   /** @param {import('./install.js').Status} status */
   function fileActions({ state, path, detail }) {
-    /** @type {(label: string, kind: 'install' | 'update' | 'remove', look: string) => HTMLElement} */
-    const act = (label, kind, look) => button(label, () => change(kind).catch(result.fail), { class: look });
     const isThere = state !== 'absent' && state !== 'invalid';
     const buttons = box(
       'row',
@@ -142,7 +145,7 @@ export async function clientsView(visit) {
   }
 
   /** @param {Details} details */
-  function showDetails({ status, notes, entry, hint, command, dialog }) {
+  function showDetails({ status, notes, entry, hint, command, command_notes = [], dialog }) {
     const hadFocus = document.activeElement === shell;
     fill(title, h('h2', {}, client.label), status && badge(status.label, toneOf(status.state)));
     fill(
@@ -150,6 +153,7 @@ export async function clientsView(visit) {
       status && fileActions(status),
       notes.map((note) => notice(note, 'warn')),
       pastedBlock(_('Add command'), command, shell),
+      command_notes.map((note) => notice(note, 'warn')),
       pastedBlock(_('Fields of its dialog'), dialog),
       box('stack tight', pastedBlock(_('Configuration'), entry), h('p', { class: 'hint' }, hint)),
     );
@@ -168,14 +172,17 @@ export async function clientsView(visit) {
     };
     if (await choice.form.attempt(load, result.fail, { focus: false })) return;
     fill(title, h('h2', {}, client.label));
-    fill(body);
+    // The entry may name a connection or a file that is gone.
+    const isThere = request.source === 'workbench' ? client.has_workbench : client.has_entry;
+    fill(body, isThere && box('row', act(_('Remove…'), 'remove', 'danger')));
   }
 
   const tabs = tabList(clients, (chosen) => {
     client = chosen;
     history.replaceState(null, '', `#clients/${client.id}`);
     panel.setAttribute('aria-labelledby', `tab-${client.id}`);
-    choice.form.set({ source: client.source ?? listing.source, file: client.source === 'file' ? client.value : '' });
+    const source = client.source ?? (client.has_workbench && !client.has_entry ? 'workbench' : listing.source);
+    choice.form.set({ source, file: source === 'file' ? client.value : '' });
     choice.read(client.value);
     refresh();
   });

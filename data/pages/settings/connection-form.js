@@ -105,7 +105,8 @@ export async function editConnection(old) {
 
   /** @param {(request: object) => Promise<unknown>} action */
   async function submit(action) {
-    await reading;
+    // A URL that was refused filled in nothing, so the fields below it do not describe it.
+    if (!(await reading) && !(await (reading = form.attempt(readUrl, result.fail)))) return false;
     const values = form.values();
     const inKeychain = values.keeper === 'keychain';
     const request = {

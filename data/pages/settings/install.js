@@ -10,6 +10,8 @@ import { _ } from './i18n.js';
  * @property {string} label
  * @property {boolean} found on this machine
  * @property {boolean} has_file
+ * @property {boolean} [has_entry] named trestle
+ * @property {boolean} [has_workbench]
  * @property {string} [state] of its entry, when it has one
  * @property {string} [source] what that entry serves
  * @property {string} [value]

@@ -43,6 +43,10 @@ test('the printed entry starts a server', async () => {
 test('Hermes also gets the fields of its dialog', () => {
   const fields = `Name: trestle\nTransport: stdio\nCommand: ${program}\nArgs: mcp --demo\nEnvironment: (leave empty)\n`;
   assert.ok(person().ok('config', 'hermes', '--demo').stderr.endsWith(fields));
+
+  const { ok } = person();
+  for (const name of ['A', 'B']) ok('connection', 'add', name, 'postgres://me@localhost/x', '--password-env', name);
+  assert.match(ok('config', 'hermes').stderr, /^Environment: A=\$\{A\}\nB=\$\{B\}$/m);
 });
 
 test('another system gets its own paths', () => {

@@ -81,7 +81,15 @@ test('a first visit connects a client to the demo in two steps', async () => {
 test('a pasted URL fills the form, and an error stays beside its field', async () => {
   await visit('Connections');
   await operate(button('Add connection'));
-  await page.keyboard.insertText(postgres.create('shop'));
+  await page.keyboard.insertText('postgres://me@127.0.0.1:1/refused?colour=red');
+  await field('Name').fill('refused');
+  await faultBeside('Paste a URL to fill in the form', /"colour" is not supported/);
+  await field('Name').press('Enter');
+  await dialog.locator('[aria-invalid=true]:focus').waitFor();
+  assert.doesNotMatch(run(['connection', 'list'], { home }).stdout, /refused/);
+  await field('Name').fill('');
+
+  await field('Paste a URL to fill in the form').fill(postgres.create('shop'));
   await page.keyboard.press('Tab');
   await waitFor(async () => (await field('Name').inputValue()) === 'shop');
   assert.equal(await field('Port').inputValue(), String(postgres.port));
@@ -144,6 +152,37 @@ test('a client’s entry is updated, removed and copied', async () => {
     const printed = run(['config', 'claude-code', ...options], { home, env: keyring.env }).stdout.trim();
     await waitFor(async () => (await page.evaluate(() => navigator.clipboard.readText())).trim() === printed);
   }
+});
+
+test('a note is shown once, and an add command says which variables it loses', async () => {
+  run(['connection', 'add', 'other', 'postgres://me@127.0.0.1:1/x', '--password-env', 'OTHER_PASSWORD'], { home });
+  run(['install', 'gemini'], { home, env: keyring.env });
+  await visit('Connections');
+  await visit('AI clients');
+  for (const name of ['Gemini CLI', 'Codex']) {
+    await page.getByRole('tab', { name }).click();
+    const note = page.getByText(new RegExp(`${name} will not pass .*OTHER_PASSWORD`));
+    await note.first().waitFor();
+    assert.equal(await note.count(), 1);
+  }
+  run(['uninstall', 'gemini'], { home });
+  run(['connection', 'remove', 'other'], { home });
+});
+
+test('an entry can be removed when its file or connection is gone', async () => {
+  const connections = `${home.path}/.config/trestle/connections.ini`;
+  fs.renameSync(connections, `${connections}.away`);
+  for (const source of [['--workspace', `${home.path}/gone.db`], ['--workbench', '--connection', 'shop'], ['--workbench']]) {
+    run(['install', 'cursor', ...source], { home });
+    await visit('Connections');
+    await visit('AI clients');
+    await page.getByRole('tab', { name: 'Cursor' }).click();
+    await operate(button('Remove…'));
+    await operate(button('Remove', dialog));
+    await sees('Trestle was removed from Cursor.');
+    assert.deepEqual(readJson(`${home.path}/.cursor/mcp.json`).mcpServers, {});
+  }
+  fs.renameSync(`${connections}.away`, connections);
 });
 
 async function queryThroughProjectFile() {
