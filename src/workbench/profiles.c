@@ -4,6 +4,8 @@
 #include "base/json-reader.h"
 #include "connections/catalogs.h"
 
+#include <string.h>
+
 #define MAX_ID_CHARACTERS 80
 
 /* Clients' entries often set a variable to nothing in place of leaving it out. */
@@ -21,6 +23,18 @@ set_host(TrConnection *profile, const char *host)
         profile->socket = g_strdup(host);
     else
         profile->host = g_strdup(host);
+}
+
+/* Errors of the connection would repeat such a value, with its password. */
+static gboolean
+check_not_url(const char *field, const char *value, GError **error)
+{
+    if (strstr(value, "://") != NULL || strstr(value, "password=") != NULL)
+        return tr_fail(error, TR_ERROR_INVALID,
+                       _("\"%s\" must be a name, not a URL or connection string. Save a URL with "
+                         "trestle connection add, and give its name with --connection."),
+                       field);
+    return TRUE;
 }
 
 static gboolean
@@ -93,7 +107,8 @@ read_profile(JsonObject *object, GPtrArray *earlier, GError **error)
     if (!check_field_names(object, error) || !read_text(object, "id", &id, error) ||
         !read_text(object, "host", &host, error) ||
         !read_text(object, "database", &database, error) ||
-        !read_text(object, "user", &user, error))
+        !read_text(object, "user", &user, error) || !check_not_url("host", host, error) ||
+        !check_not_url("database", database, error))
         return NULL;
     if (g_utf8_strlen(id, -1) > MAX_ID_CHARACTERS)
         return tr_fail_null(error, TR_ERROR_INVALID, _("\"id\" may have at most %d characters."),
@@ -155,6 +170,9 @@ from_libpq_variables(GError **error)
                                   "connection with --connection."),
                                 required[i]);
     }
+    if (!check_not_url("PGHOST", variable("PGHOST", ""), error) ||
+        !check_not_url("PGDATABASE", variable("PGDATABASE", ""), error))
+        return NULL;
     g_autoptr(TrConnection) profile = tr_connection_new("default", TR_ENGINE_POSTGRESQL);
     g_autofree char *port_text = g_strstrip(g_strdup(variable("PGPORT", "5432")));
     guint64 port = 0;
