@@ -13,6 +13,9 @@
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
+#define TERMINATED "57P01"
+#define CONNECTION_ERRORS "08"
+
 typedef enum { COPY_NONE, COPY_TEXT, COPY_BINARY } CopyState;
 
 struct TrExecution {
@@ -76,12 +79,22 @@ add_notice(TrExecution *execution, const char *severity, const PGresult *report,
     }
 }
 
+static gboolean
+has_code(const PGresult *report, const char *prefix)
+{
+    const char *code = PQresultErrorField(report, PG_DIAG_SQLSTATE);
+    return code != NULL && g_str_has_prefix(code, prefix);
+}
+
 static void
 receive_notice(void *data, const PGresult *notice)
 {
     TrExecution *execution = data;
     if (execution == NULL ||
         (execution->filter != NULL && execution->filter(notice, execution->filter_data)))
+        return;
+    /* Our own termination, which came after the statement's end. */
+    if (execution->backend->given_up && has_code(notice, TERMINATED))
         return;
     add_notice(execution, PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED), notice, NULL);
 }
@@ -252,6 +265,13 @@ gboolean
 tr_execution_failed(const TrExecution *execution)
 {
     return execution->error != NULL || execution->own_error != NULL;
+}
+
+gboolean
+tr_execution_was_cut_off(const TrExecution *execution)
+{
+    return execution->own_error != NULL || has_code(execution->error, TERMINATED) ||
+           has_code(execution->error, CONNECTION_ERRORS);
 }
 
 char *

@@ -25,6 +25,8 @@ void tr_execution_detach(TrExecution *execution);
 /* Returns (transfer full) the error in one text, or NULL when the statement completed. */
 char *tr_execution_describe_error(const TrExecution *execution);
 gboolean tr_execution_failed(const TrExecution *execution);
+/* Whether it failed by being terminated or by losing a connection, and not by its own error. */
+gboolean tr_execution_was_cut_off(const TrExecution *execution);
 
 /* These add members to the open object in @out: "result"; "durationMs" and "error"; and "notices"
  * if there were any. */

@@ -47,7 +47,7 @@ visit_target(TrDebugRun *run, const TrConnection *profile)
     PQclear(tr_backend_query(visitor, sql, TR_PARAMS(run->port), &wait, NULL));
 }
 
-/* Returns whether the statement had completed, and so committed, before it could be ended. */
+/* Returns whether the statement came to its own result or error before it could be ended. */
 static gboolean
 abort_target(TrDebugRun *run)
 {
@@ -59,7 +59,7 @@ abort_target(TrDebugRun *run)
     for (int i = 0; i < EXIT_TRIES; i++) {
         TrWait wait = tr_wait_for(EXIT_WAIT_MS, NULL);
         if (tr_execution_read(run->execution, &wait))
-            return !tr_execution_failed(run->execution);
+            return !tr_execution_was_cut_off(run->execution);
         visit_target(run, run->target->profile);
     }
     return FALSE;

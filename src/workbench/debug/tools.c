@@ -291,7 +291,8 @@ step(TrDebugRun *run, gpointer data, const TrWait *wait, GError **error)
 {
     Turn *turn = data;
     TrStep kind = TR_STEP_OVER;
-    while (kind < TR_STEP_CONTINUE && !g_str_equal(step_names[kind], tr_arg_string(turn->call, "action")))
+    while (kind < TR_STEP_CONTINUE &&
+           !g_str_equal(step_names[kind], tr_arg_string(turn->call, "action")))
         kind++;
     return tr_debugger_step(run->debugger, kind, wait, error) && write_stop(turn, 0, wait, error);
 }

@@ -40,6 +40,18 @@ BEGIN
   END LOOP;
 END $$;
 
+-- Makes its own listener fail, and comes to its end while the debugger is connecting to stop it.
+CREATE FUNCTION outrun_debugger(fails boolean) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+  LOCK pg_db_role_setting; -- which each new connection reads
+  PERFORM pg_cancel_backend(pid) FROM pg_stat_activity WHERE query LIKE '%pldbg_continue%';
+  WHILE NOT EXISTS (SELECT FROM pg_locks WHERE NOT granted) LOOP
+    PERFORM pg_sleep(0.01);
+  END LOOP;
+  IF fails THEN RAISE 'its own error'; END IF;
+  RETURN 'its own result';
+END $$;
+
 CREATE ROLE author LOGIN PASSWORD 'test-Secret-91';
 ALTER FUNCTION factorial_of OWNER TO author;
 ALTER FUNCTION write_twice OWNER TO author;

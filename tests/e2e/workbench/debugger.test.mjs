@@ -126,6 +126,15 @@ debugTest('a target that commits is reported as completed', 'make_tables', 'SELE
   assert.equal(status, 'completed', error);
 });
 
+for (const fails of [false, true]) {
+  const name = `a target that ${fails ? 'fails' : 'completes'} just as its listener fails keeps its own outcome`;
+  debugTest(name, 'outrun_debugger', `SELECT outrun_debugger(${fails})`, async (run) => {
+    const end = await run.step('continue');
+    assert.match(end.error ?? firstValue(end), fails ? /^its own error/ : /^its own result/);
+    assert.equal(end.notices, undefined);
+  });
+}
+
 test('a run that cannot start names the remedy, and the session stays usable', async () => {
   const session = await workbench.open();
   for (const [routineOid, statement, words] of [
