@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "sql/lexer.h"
 
 #define APPLICATION_NAME "trestle-workbench"
 #define SETUP_MS 10000
@@ -216,9 +217,52 @@ set_up(TrBackend *backend, guint timeout_ms, guint check_ms, const TrWait *wait,
 
     /* A server on Windows refuses this setting, and works without it. */
     g_autofree char *interval = g_strdup_printf("%u", check_ms);
-    PQclear(tr_backend_query(backend, TR_WORKBENCH_SQL("sql/watch-client.sql"), TR_PARAMS(interval),
-                             wait, NULL));
+    g_autoptr(PGresult) watching = tr_backend_query(
+        backend, TR_WORKBENCH_SQL("sql/watch-client.sql"), TR_PARAMS(interval), wait, NULL);
+    backend->timeout_ms = timeout_ms;
+    backend->check_ms = PQntuples(watching) > 0 ? check_ms : 0;
     return tr_wait_check(wait, error);
+}
+
+static gboolean
+resets(const char *sql, const char *setting)
+{
+    TrLexer lexer;
+    TrToken verb, target, value;
+    tr_lexer_init(&lexer, TR_SQL_POSTGRESQL, sql, -1);
+    tr_lexer_next(&lexer, &verb);
+    if (!tr_token_is_any(&verb, TR_WORDS("RESET", "DISCARD", "SET")))
+        return FALSE;
+    tr_lexer_next(&lexer, &target);
+    if (tr_token_is(&target, "ALL"))
+        return TRUE;
+    if (tr_token_is(&target, "SESSION"))
+        tr_lexer_next(&lexer, &target);
+    g_autofree char *name = tr_token_value(&target);
+    tr_lexer_next(&lexer, &value); /* TO or = */
+    tr_lexer_next(&lexer, &value);
+    return g_ascii_strcasecmp(name, setting) == 0 &&
+           (tr_token_is(&verb, "RESET") || tr_token_is(&value, "DEFAULT"));
+}
+
+/* SET takes no snapshot, so a SET TRANSACTION may still follow. */
+static void
+restore_setting(TrBackend *backend, const char *sql, const char *setting, guint value)
+{
+    if (!tr_backend_is_alive(backend) || !resets(sql, setting))
+        return;
+    g_autofree char *script = g_strdup_printf("SET %s = %u", setting, value);
+    TrWait wait = tr_wait_for(SETUP_MS, NULL);
+    if (!tr_backend_run(backend, script, &wait, NULL))
+        tr_backend_stop(backend, NULL, NULL);
+}
+
+void
+tr_backend_restore_settings(TrBackend *backend, const char *sql)
+{
+    restore_setting(backend, sql, "statement_timeout", backend->timeout_ms);
+    if (backend->check_ms > 0)
+        restore_setting(backend, sql, "client_connection_check_interval", backend->check_ms);
 }
 
 TrBackend *

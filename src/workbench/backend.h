@@ -18,7 +18,8 @@ typedef struct {
     int pid;
     char *database;
     char *role;
-    char *started; /* with the pid, it tells this backend from any other */
+    char *started;              /* with the pid, it tells this backend from any other */
+    guint timeout_ms, check_ms; /* as opened; check_ms is 0 if the server does not take it */
     gboolean given_up;
 } TrBackend;
 
@@ -36,6 +37,9 @@ gboolean tr_wait_check(const TrWait *wait, GError **error);
  * servers that have one. For both, 0 is none. */
 TrBackend *tr_backend_open(const TrConnection *profile, guint timeout_ms, guint check_ms,
                            GCancellable *cancel, GError **error);
+/* After @sql has completed: if it reset one of those two settings, which gives the server's
+ * default, sets that back to what it was opened with. */
+void tr_backend_restore_settings(TrBackend *backend, const char *sql);
 /* Stops a statement that is still running. The server rolls back what is not committed. */
 void tr_backend_close(TrBackend *backend);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrBackend, tr_backend_close)

@@ -116,6 +116,13 @@ fail(TrExecution *execution, const char *message)
         execution->own_error = g_strstrip(g_strdup(message));
 }
 
+/* Text from a file may start with a byte-order mark. */
+static const char *
+skip_mark(const char *sql)
+{
+    return g_str_has_prefix(sql, BYTE_ORDER_MARK) ? g_utf8_next_char(sql) : sql;
+}
+
 TrExecution *
 tr_execution_start(TrBackend *backend, const char *sql)
 {
@@ -126,11 +133,9 @@ tr_execution_start(TrBackend *backend, const char *sql)
     execution->result = tr_capture_new();
     execution->notices = g_string_new(NULL);
     PQsetNoticeReceiver(backend->conn, receive_notice, execution);
-    /* Text from a file may start with a byte-order mark. A space keeps an error's position right.
-     */
-    g_autofree char *unmarked = g_str_has_prefix(sql, BYTE_ORDER_MARK)
-                                    ? g_strconcat(" ", g_utf8_next_char(sql), NULL)
-                                    : NULL;
+    /* A space in place of the mark keeps an error's position right. */
+    g_autofree char *unmarked =
+        skip_mark(sql) != sql ? g_strconcat(" ", skip_mark(sql), NULL) : NULL;
     if (!PQsendQueryParams(backend->conn, unmarked != NULL ? unmarked : sql, 0, NULL, NULL, NULL,
                            NULL, 0) ||
         !PQsetSingleRowMode(backend->conn)) {
@@ -241,6 +246,8 @@ tr_execution_read(TrExecution *execution, const TrWait *wait)
     }
     take_notifications(execution);
     keep_utf8(execution);
+    if (!tr_execution_failed(execution))
+        tr_backend_restore_settings(execution->backend, skip_mark(execution->sql));
     return TRUE;
 }
 

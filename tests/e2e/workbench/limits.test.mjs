@@ -114,6 +114,25 @@ limit('30 seconds for a statement, which the server enforces and a cell can chan
   assert.equal((await session.now()).state, 'open');
 });
 
+limit('a reset goes back to the 30 seconds, and to watching for the client', async (workbench, session) => {
+  const settings = "SELECT current_setting('statement_timeout') || ' ' || current_setting('client_connection_check_interval')";
+  for (const [reset, expected] of [
+    ['RESET work_mem', '1min 500ms'],
+    ['RESET statement_timeout', '30s 500ms'],
+    ['\uFEFF/* all */ reset all;', '30s 500ms'],
+    ['DISCARD ALL', '30s 500ms'],
+    ['SET SESSION "Statement_Timeout" TO DEFAULT', '30s 500ms'],
+    ['RESET client_connection_check_interval', '1min 500ms'],
+    ['SET statement_timeout = 0', '0 500ms'],
+  ]) {
+    await session.result("SET statement_timeout = '1min'");
+    await session.result(reset);
+    assert.equal(await session.value(settings), expected, reset);
+  }
+  for (const cell of ['BEGIN', 'RESET ALL', 'SET TRANSACTION ISOLATION LEVEL SERIALIZABLE']) await session.result(cell);
+  assert.equal(await session.value(settings), '30s 500ms');
+});
+
 limit('64 MiB of evidence, reserved before the SQL is sent', async (workbench, session) => {
   postgres.sql('CREATE SEQUENCE runs');
   const cell = await session.prepare("SELECT nextval('runs'), repeat('x', 60000) FROM generate_series(1, 4)");
