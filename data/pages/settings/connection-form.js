@@ -90,7 +90,9 @@ export async function editConnection(old) {
     if (url.trim() === '') return;
     const fields = await api('connections/parse', { url });
     if (form.control('url').value !== url) return;
-    form.set({ ...Object.fromEntries(urlFields.map((name) => [name, ''])), ...fields });
+    // The URL comes back without its password and TLS settings, so it must not be read again.
+    form.set({ ...Object.fromEntries(urlFields.map((name) => [name, ''])), ...fields, url: '' });
+    form.control('url').setAttribute('placeholder', fields.url);
     if (form.control('name').value === '') form.set({ name: fields.database?.split(/[\\/]/).at(-1) });
     urlWithPassword = fields.has_password ? url : '';
     if (fields.has_password) form.set({ keeper: 'keychain', password: '' });

@@ -129,6 +129,18 @@ test('an edit keeps the password, a name stays text, and a connection can be rem
   assert.deepEqual(keyring.items().map(({ label }) => label), ['Trestle: shop']);
 });
 
+test('a URL from the clipboard keeps its password and TLS mode when the focus moves on', async () => {
+  await operate(button('Add connection'));
+  await page.evaluate(() => navigator.clipboard.writeText('postgres://me:hunter2@127.0.0.1:1/pasted?sslmode=verify-full'));
+  await page.keyboard.press('Control+V');
+  await waitFor(async () => (await field('Name').inputValue()) === 'pasted');
+  await operate(button('Save'));
+  await sees('“pasted” is saved.');
+  assert.match(run(['connection', 'list'], { home }).stdout, /^pasted .*sslmode verify-full/m);
+  assert.equal(keyring.items().find(({ label }) => label === 'Trestle: pasted').secret, 'hunter2');
+  run(['connection', 'remove', 'pasted'], { home, env: keyring.env });
+});
+
 test('a client’s entry is updated, removed and copied', async () => {
   await visit('AI clients');
   await sees('installed');
