@@ -6,11 +6,11 @@
 typedef struct {
     const char *name; /* the entry's: "trestle" or "trestle-workbench" */
     TrOs os;
-    GStrv argv;     /* the launcher, "mcp", then the SOURCE options */
-    GStrv env;      /* "NAME=VALUE" that the launcher needs; never a secret */
-    GStrv needed;   /* variables without which this source fails, by name */
-    GStrv optional; /* variables that it reads when they are set */
-    GStrv unknown;  /* names after --connection that no saved connection has */
+    GStrv argv;              /* the launcher, "mcp", then the SOURCE options */
+    GStrv env;               /* "NAME=VALUE" that the launcher needs; never a secret */
+    GStrv needed;            /* variables without which this source fails, by name */
+    GStrv optional;          /* variables that it reads when they are set */
+    GStrv unknown;           /* names after --connection that no saved connection has */
     char *missing_workspace; /* the file after --workspace, when there is no such file */
     gboolean lacks_profile;  /* the workbench has no connection, and no variable here names one */
 } TrLaunch;

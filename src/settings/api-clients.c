@@ -48,8 +48,7 @@ read_launch(TrApiCall *call, GError **error)
         return tr_fail_null(error, TR_ERROR_INVALID, _("Save a connection first."));
     call->field = NULL;
 
-    const char *words[] = {source->flag, source->option, source->option ? value : NULL,
-                           NULL};
+    const char *words[] = {source->flag, source->option, source->option ? value : NULL, NULL};
     return tr_launch_new(words[0] != NULL ? words : words + 1, TR_OS_RUNNING, NULL, error);
 }
 
