@@ -21,8 +21,9 @@
 static int
 pass_tls_gate(MYSQL_PLUGIN_VIO *channel, MYSQL *mysql)
 {
+    /* Not CR_SSL_CONNECTION_ERROR: the library would fill the %s of its message from nothing. */
     if ((mysql->server_capabilities & CLIENT_SSL) == 0)
-        return CR_SSL_CONNECTION_ERROR;
+        return CR_ERROR;
     return channel->write_packet(channel, NULL, 0) == 0 ? CR_OK : CR_ERROR;
 }
 
