@@ -53,7 +53,7 @@ run_query(gpointer data, TrQuery *query, TrSink *sink, GCancellable *cancel, GEr
     gboolean leaves_state = FALSE;
     tr_mysql_begin_call(guarded->session, cancel);
     gboolean done = tr_mysql_guard_check(guarded->guard, query->sql, &leaves_state, error) &&
-                    tr_mysql_query(guarded->session, query, sink, error);
+                    tr_mysql_query(guarded->session, query, leaves_state, sink, error);
     tr_mysql_end_call(guarded->session);
 
     if (!done)

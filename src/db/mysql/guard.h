@@ -12,7 +12,7 @@ TrMysqlGuard *tr_mysql_guard_new(TrMysql *session);
 void tr_mysql_guard_free(TrMysqlGuard *guard);
 
 /* Call it inside tr_mysql_begin_call(). Sets @leaves_state when the query may leave a variable, a
- * setting or a lock in the session. */
+ * setting or a lock in the session, as each query that reaches a stored routine may. */
 gboolean tr_mysql_guard_check(TrMysqlGuard *guard, const char *sql, gboolean *leaves_state,
                               GError **error);
 

@@ -12,6 +12,9 @@
 /* Reading past this many unwanted bytes costs more than a second login to stop them. */
 #define MOST_SKIPPED_BYTES (512 * 1024)
 #define NO_ROW_LIMIT G_MAXUINT64
+/* MySQL cuts GROUP_CONCAT at 1,024 bytes, with only a warning. This is more than a result holds,
+ * so a list that is cut is marked as cut. */
+#define WHOLE_LIST_BYTES (1024 * 1024)
 
 struct TrMysql {
     TrConnection *connection;
@@ -91,8 +94,9 @@ execute(TrMysql *session, const char *sql, TrQuery *query, TrSink *sink, GError 
     const MYSQL_FIELD *fields = mysql_fetch_fields(result);
     g_autofree TrResultColumn *columns = g_new(TrResultColumn, count);
     g_autofree TrValue *values = g_new(TrValue, count);
+    g_autoptr(GStringChunk) type_names = g_string_chunk_new(64);
     for (guint i = 0; i < count; i++)
-        columns[i] = (TrResultColumn){fields[i].name, tr_mysql_type_name(&fields[i])};
+        columns[i] = (TrResultColumn){fields[i].name, tr_mysql_type_name(&fields[i], type_names)};
     sink->begin(sink, columns, count);
 
     for (MYSQL_ROW row; (row = mysql_fetch_row(result)) != NULL;) {
@@ -161,12 +165,14 @@ tr_mysql_look_up(TrMysql *session, const char *sql, const char *const *params, G
 }
 
 gboolean
-tr_mysql_query(TrMysql *session, TrQuery *query, TrSink *sink, GError **error)
+tr_mysql_query(TrMysql *session, TrQuery *query, gboolean may_call_routine, TrSink *sink,
+               GError **error)
 {
     g_autofree char *sql =
         g_strconcat(query->prefix != NULL ? query->prefix : "", query->sql, NULL);
-    /* One more, by which the sink knows that there were more. */
-    guint64 limit = query->max_rows > 0 ? query->max_rows + 1 : NO_ROW_LIMIT;
+    /* One more, by which the sink knows that there were more. Not around a stored routine: the
+     * server would cut its cursors short too, and it would give a wrong value. */
+    guint64 limit = query->max_rows > 0 && !may_call_routine ? query->max_rows + 1 : NO_ROW_LIMIT;
     return limit_rows(session, limit, error) && execute(session, sql, query, sink, error);
 }
 
@@ -205,9 +211,11 @@ pin_settings(TrMysql *session, GError **error)
             : g_strdup_printf("max_execution_time = %u", ms);
     g_autofree char *settings = g_strdup_printf(
         "SET NAMES utf8mb4, autocommit = 1, sql_quote_show_create = 1, "
+        "group_concat_max_len = CAST(GREATEST(@@group_concat_max_len, %d) AS UNSIGNED), "
         "sql_mode = '%s', %s, @trestle_tls = %d, "
         "sql_select_limit = %" G_GUINT64_FORMAT,
-        modes, time_limit, mysql_get_ssl_cipher(session->mysql) != NULL, NO_ROW_LIMIT);
+        WHOLE_LIST_BYTES, modes, time_limit, mysql_get_ssl_cipher(session->mysql) != NULL,
+        NO_ROW_LIMIT);
     session->row_limit = NO_ROW_LIMIT;
     return send_statement(session, settings, NULL, error) &&
            send_statement(session, "SET SESSION TRANSACTION READ ONLY", NULL, error);

@@ -27,7 +27,8 @@ gboolean tr_mysql_run(TrMysql *session, const char *sql, const char *const *para
 TrRows *tr_mysql_look_up(TrMysql *session, const char *sql, const char *const *params,
                          GError **error);
 /* Runs a user's query, which the guard has admitted. */
-gboolean tr_mysql_query(TrMysql *session, TrQuery *query, TrSink *sink, GError **error);
+gboolean tr_mysql_query(TrMysql *session, TrQuery *query, gboolean may_call_routine, TrSink *sink,
+                        GError **error);
 
 /* The server's number for the error of the last statement. */
 guint tr_mysql_error_number(const TrMysql *session);

@@ -59,14 +59,14 @@ holds_bytes(const MYSQL_FIELD *field)
 }
 
 const char *
-tr_mysql_type_name(const MYSQL_FIELD *field)
+tr_mysql_type_name(const MYSQL_FIELD *field, GStringChunk *names)
 {
     /* MariaDB sends json, uuid, inet6 and the like as strings, with the real name beside them. */
     MARIADB_CONST_STRING name;
     if ((mariadb_field_attr(&name, field, MARIADB_FIELD_ATTR_DATA_TYPE_NAME) == 0 &&
          name.length > 0) ||
         (mariadb_field_attr(&name, field, MARIADB_FIELD_ATTR_FORMAT_NAME) == 0 && name.length > 0))
-        return name.str;
+        return g_string_chunk_insert_len(names, name.str, (gssize)name.length); /* it has no NUL */
     if (field->flags & ENUM_FLAG)
         return "enum";
     if (field->flags & SET_FLAG)

@@ -85,6 +85,35 @@ for (const start of [startMariadb, startMysql]) {
       assert.deepEqual(await trestle.rows('SELECT COUNT(*) FROM (SELECT * FROM numbers) t'), [[1000]]);
     });
 
+    test('max_rows does not cut the rows that a stored function reads', async () => {
+      server.sql(`DELIMITER //
+        CREATE FUNCTION walk() RETURNS int READS SQL DATA BEGIN
+          DECLARE value, seen int DEFAULT 0;
+          DECLARE each_number CURSOR FOR SELECT n FROM numbers;
+          DECLARE EXIT HANDLER FOR NOT FOUND RETURN seen;
+          OPEN each_number;
+          LOOP FETCH each_number INTO value; SET seen = seen + 1; END LOOP;
+        END //
+        CREATE VIEW walked AS SELECT walk() AS seen //`, 'shop');
+      for (const sql of ['SELECT walk()', 'SELECT * FROM walked', 'SELECT * FROM walked']) {
+        assert.deepEqual(await trestle.rows(sql), [[1000]], sql);
+      }
+      await using(server.url('shop'), async (allowing) => {
+        assert.deepEqual(await allowing.rows('SELECT walk()'), [[1000]]);
+      }, { args: ['--allow', 'walk'] });
+    });
+
+    test('names a JSON type exactly, whatever the memory held before', async () => {
+      await using(server.url('shop'), async (dirty) => {
+        assert.deepEqual((await dirty.query('SELECT JSON_ARRAY()')).types, ['json']);
+      }, { env: { MALLOC_PERTURB_: '165' } });
+    });
+
+    test('gives all of a GROUP_CONCAT', async () => {
+      const [[list]] = await trestle.rows('SELECT GROUP_CONCAT(n) FROM numbers');
+      assert.equal(list.split(',').length, 1000);
+    });
+
     test('stops a huge result when the server allows no second login', async () => {
       await using(`mysql://lonely@127.0.0.1:${server.port}/shop?timeout=600`, async (lonely) => {
         assert.ok((await lonely.query(`${endless} LIMIT 999999999999`)).truncated);
