@@ -69,8 +69,8 @@ set_tls_options(MYSQL *mysql, const TrConnection *connection)
         checks_chain_alone =
             MARIADB_PACKAGE_VERSION_ID < 30400 && g_str_has_prefix(library, "OpenSSL");
     }
-    my_bool use_tls = mode != TR_TLS_DISABLE;
-    my_bool check_name = mode >= TR_TLS_VERIFY_CA && !checks_chain_alone;
+    my_bool use_tls = (my_bool)(mode != TR_TLS_DISABLE);
+    my_bool check_name = (my_bool)(mode >= TR_TLS_VERIFY_CA && !checks_chain_alone);
 
     /* The defaults of both differ between versions of the library. */
     mysql_options(mysql, MYSQL_OPT_SSL_ENFORCE, &use_tls);
