@@ -91,9 +91,16 @@ wait_for_socket(PGconn *conn, gboolean or_write, gint64 deadline, GCancellable *
 TrPgWait
 tr_pg_wait_input(PGconn *conn, gint64 deadline, GCancellable *cancel)
 {
+    /* libpq can leave the end of a large TLS record inside OpenSSL, where the socket does not show
+     * it. So a quiet encrypted connection is read anyway. */
+    gint64 soon = g_get_monotonic_time() + CANCEL_CHECK_MS * G_TIME_SPAN_MILLISECOND;
+    gboolean read_anyway = PQsslInUse(conn) && (deadline < 0 || deadline > soon);
     int unsent = PQflush(conn);
-    TrPgWait outcome =
-        unsent < 0 ? TR_PG_READY : wait_for_socket(conn, unsent > 0, deadline, cancel);
+    TrPgWait outcome = TR_PG_READY;
+    if (unsent >= 0)
+        outcome = wait_for_socket(conn, unsent > 0, read_anyway ? soon : deadline, cancel);
+    if (read_anyway && outcome == TR_PG_TIMED_OUT)
+        outcome = TR_PG_READY;
     if (outcome == TR_PG_READY)
         PQconsumeInput(conn);
     return outcome;
@@ -146,6 +153,8 @@ choose_remedy(PGconn *conn, const TrConnection *connection, const char *reason)
 {
     if (PQconnectionNeedsPassword(conn) || strstr(reason, "authentication") != NULL)
         return _("Check the connection's user and password.");
+    if (strstr(reason, "private key") != NULL)
+        return _("Check that sslkey names the unencrypted key of the certificate in sslcert.");
     if (connection->tls >= TR_TLS_REQUIRE &&
         (strstr(reason, "certificate") != NULL ||
          (strstr(reason, "SSL") != NULL && strstr(reason, "FATAL") == NULL)))
@@ -207,5 +216,6 @@ tr_pg_connect(const TrConnection *connection, const char *application_name, cons
             return NULL;
         step = PQconnectPoll(conn);
     }
+    PQsetnonblocking(conn, 1);
     return g_steal_pointer(&conn);
 }

@@ -15,7 +15,8 @@ void tr_pg_forget_variables(void);
 
 /* Connects under the connection's TLS rules, in UTF-8, whatever PG* variables are set. @options is
  * NULL or startup options such as "-c statement_timeout=5000", which PgBouncer does not take.
- * Notices are dropped until a receiver is set. Fails with TR_ERROR_UNAVAILABLE and a remedy. */
+ * Notices are dropped until a receiver is set. Sending only queues, and the waits below do the
+ * rest. Fails with TR_ERROR_UNAVAILABLE and a remedy. */
 PGconn *tr_pg_connect(const TrConnection *connection, const char *application_name,
                       const char *options, GCancellable *cancel, GError **error);
 
@@ -29,7 +30,7 @@ typedef enum {
  * g_get_monotonic_time(), or -1 for none. The statement runs on after a timeout or a cancel. */
 TrPgWait tr_pg_wait(PGconn *conn, gint64 deadline, GCancellable *cancel);
 
-/* The same wait, but only until more input has been read, or the connection is lost. */
+/* The same wait, but only until more input may have been read, or the connection is lost. */
 TrPgWait tr_pg_wait_input(PGconn *conn, gint64 deadline, GCancellable *cancel);
 
 /* Asks the server to stop what @conn is running, and waits a few seconds at most for the request

@@ -308,7 +308,6 @@ tr_pg_session_open(const TrConnection *connection, GCancellable *cancel, GError 
     };
     g_snprintf(session->timeout_ms, sizeof session->timeout_ms, "%u", connection->timeout_ms);
     g_snprintf(session->backend_pid, sizeof session->backend_pid, "%d", PQbackendPID(conn));
-    PQsetnonblocking(conn, 1);
     PQenterPipelineMode(conn);
 
     /* On a direct connection the settings are made once, which spares each call a statement. */

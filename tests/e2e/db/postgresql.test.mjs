@@ -1,7 +1,9 @@
 // The PostgreSQL driver: values, errors, limits, cancellation, TLS, poolers and round trips.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import net from 'node:net';
 import { after, before, test } from 'node:test';
+import { TLSSocket } from 'node:tls';
 
 import { startPgbouncer, startPostgres } from '../../support/databases.mjs';
 import { makeCertificate, usage, waitFor } from '../../support/system.mjs';
@@ -129,6 +131,32 @@ test('each TLS mode checks what it promises, and none falls back to plain text',
     assert.match(text, outcome, mode);
     assert.ok(!text.includes(server.password));
   }
+});
+
+// PostgreSQL's own records hold 8 KiB. Of a larger one, libpq can leave the end inside OpenSSL.
+test('reads to the end of an answer that a proxy sends in full TLS records', async () => {
+  const identity = { isServer: true, cert: fs.readFileSync(tls.cert), key: fs.readFileSync(tls.key) };
+  const proxy = net.createServer((plain) =>
+    plain.once('data', () => {
+      plain.write('S');
+      const [client, upstream] = [new TLSSocket(plain, identity), net.connect(server.port, server.host)];
+      const held = [];
+      let timer;
+      client.pipe(upstream).on('data', (bytes) => {
+        held.push(bytes);
+        clearTimeout(timer);
+        timer = setTimeout(() => client.write(Buffer.concat(held.splice(0))), 20);
+      });
+      for (const socket of [client, upstream]) socket.on('error', () => socket.destroy());
+    }),
+  );
+  await new Promise((resolve) => proxy.unref().listen(0, '127.0.0.1', resolve));
+  await using(`${url.replace(`:${server.port}/`, `:${proxy.address().port}/`)}?sslmode=require`, async (proxied) => {
+    for (const length of [6200, 6400]) {
+      assert.equal((await proxied.rows(`SELECT repeat('x', ${length}) FROM generate_series(1, 5)`)).length, 5);
+    }
+  });
+  proxy.close();
 });
 
 test('a usual query is one round trip', async () => {
