@@ -85,6 +85,9 @@ set_tls_options(MYSQL *mysql, const TrConnection *connection)
                                                  : tr_libraries_root_certificates());
     mysql_options(mysql, MYSQL_OPT_SSL_CERT, connection->tls_cert);
     mysql_options(mysql, MYSQL_OPT_SSL_KEY, connection->tls_key);
+    /* With none, OpenSSL would prompt for an encrypted key, and read the stream that carries MCP.
+     */
+    mysql_options(mysql, MARIADB_OPT_TLS_PASSPHRASE, "none");
 }
 
 static void
@@ -119,10 +122,12 @@ lacks_required_tls(MYSQL *mysql, const TrConnection *connection)
 }
 
 static const char *
-advise(MYSQL *mysql)
+advise(MYSQL *mysql, const TrConnection *connection)
 {
     switch (mysql_errno(mysql)) {
     case CR_SSL_CONNECTION_ERROR:
+        if (connection->tls_key != NULL && strstr(mysql_error(mysql), "cert") == NULL)
+            return _("Check that sslkey names the unencrypted key of the certificate in sslcert.");
         return _("Use the host name in the server's certificate, name its CA with "
                  "sslrootcert=FILE, or choose another sslmode.");
     case ER_ACCESS_DENIED_ERROR:
@@ -150,7 +155,7 @@ describe_failure(MYSQL *mysql, const TrConnection *connection)
     return g_error_new(TR_ERROR, TR_ERROR_UNAVAILABLE,
                        /* TRANSLATORS: a connection's name, the library's reason, and advice. */
                        _("Cannot connect to %s: %s. %s"), connection->name, mysql_error(mysql),
-                       advise(mysql));
+                       advise(mysql, connection));
 }
 
 /* Its own copies, since a cancelled attempt goes on after its caller has left. */

@@ -1,10 +1,12 @@
 // The MariaDB and MySQL driver: TLS, sockets, values, limits, cancellation and reconnecting.
 import assert from 'node:assert/strict';
+import { createPrivateKey } from 'node:crypto';
+import fs from 'node:fs';
 import net from 'node:net';
 import { after, before, describe, test } from 'node:test';
 
 import { startMariadb, startMysql } from '../../support/databases.mjs';
-import { makeCertificate, usage, waitFor } from '../../support/system.mjs';
+import { makeCertificate, makeFolder, usage, waitFor } from '../../support/system.mjs';
 import { open, using } from './client.mjs';
 
 const tls = makeCertificate('DNS:localhost');
@@ -178,6 +180,14 @@ for (const start of [startMariadb, startMysql]) {
         const { content } = await ask(`${server.url('shop').replace('127.0.0.1', host)}?sslmode=${mode}`, sql);
         assert.match(content[0].text, outcome, `${host} ${mode}`);
       }
+    });
+
+    test('an encrypted key is refused, and its passphrase is not read from the client', async () => {
+      const key = `${makeFolder()}/locked.key`;
+      const locking = { type: 'pkcs8', format: 'pem', cipher: 'aes-128-cbc', passphrase: 'open sesame' };
+      fs.writeFileSync(key, createPrivateKey(fs.readFileSync(tls.key)).export(locking));
+      const { content } = await ask(`${server.url('shop')}?sslmode=require&sslcert=${tls.cert}&sslkey=${key}`, 'SELECT 1');
+      assert.match(content[0].text, /Cannot connect.*unencrypted/);
     });
 
     test('sends nothing when TLS is required and the server offers none', async () => {
