@@ -17,6 +17,8 @@ static const char *const ignored_parameters[] = {
     "pool_timeout",
     "schema",
     "serverversion",
+    "socket_timeout",
+    "statement_cache_size",
     "supa",
     NULL,
 };

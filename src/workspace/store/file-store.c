@@ -143,6 +143,7 @@ run_statement(FileStore *file, const char *sql, TrCells values, TrStoreQuery *qu
     }
     gboolean done = status == SQLITE_DONE || fail(file, error);
     sqlite3_reset(file->last);
+    sqlite3_clear_bindings(file->last); /* the statement outlives @values */
     return done;
 }
 

@@ -206,36 +206,10 @@ open_for_call(TrCall *call, GError **error)
     return &store->store;
 }
 
-/* Returns (transfer full) @url without the parameters that only Prisma knows. */
-static char *
-drop_prisma_parameters(const char *url)
-{
-    static const char *const prisma[] = {
-        "pgbouncer=",    "connection_limit=",     "pool_timeout=",
-        "schema=public", "statement_cache_size=", "socket_timeout="};
-    const char *user_end = strrchr(url, '@');
-    const char *query = strchr(user_end != NULL ? user_end : url, '?');
-    if (query == NULL)
-        return g_strdup(url);
-
-    GString *kept = g_string_new_len(url, query - url);
-    g_auto(GStrv) parameters = g_strsplit(query + 1, "&", -1);
-    for (char **parameter = parameters; *parameter != NULL; parameter++) {
-        gboolean keep = TRUE;
-        for (gsize i = 0; i < G_N_ELEMENTS(prisma); i++)
-            keep = keep && !g_str_has_prefix(*parameter, prisma[i]);
-        if (keep)
-            g_string_append_printf(kept, "%c%s", kept->len > (gsize)(query - url) ? '&' : '?',
-                                   *parameter);
-    }
-    return g_string_free(kept, FALSE);
-}
-
 TrWebWorkspace *
 tr_web_workspace_new(const char *url, guint most_connections, GError **error)
 {
-    g_autofree char *plain_url = drop_prisma_parameters(url);
-    g_autoptr(TrConnection) connection = tr_connection_from_url("DATABASE_URL", plain_url, error);
+    g_autoptr(TrConnection) connection = tr_connection_from_url("DATABASE_URL", url, error);
     if (connection == NULL)
         return NULL;
     if (connection->engine != TR_ENGINE_POSTGRESQL)
