@@ -29,6 +29,8 @@ add_project_arguments(
   language: 'c',
 )
 
+# Earlier versions of libsoup cannot send from several threads, and of libpq cannot pipeline.
+least_versions = {'libsoup-3.0': '>= 3.2', 'libpq': '>= 14'}
 deps = []
 foreach name : [
   'gio-2.0',
@@ -41,7 +43,7 @@ foreach name : [
   'libcrypto',
   'yaml-0.1',
 ]
-  deps += dependency(name, include_type: 'system')
+  deps += dependency(name, version: least_versions.get(name, []), include_type: 'system')
 endforeach
 deps += cc.find_library('m', required: false)
 
