@@ -15,20 +15,14 @@ tr_http_header(TrHttpRequest *request, const char *name)
 }
 
 const char *
-tr_http_query(TrHttpRequest *request, const char *name)
-{
-    TrHttpTransfer *transfer = (TrHttpTransfer *)request;
-    return MHD_lookup_connection_value(transfer->connection, MHD_GET_ARGUMENT_KIND, name);
-}
-
-const char *
 tr_http_bearer(TrHttpRequest *request)
 {
     static const char scheme[] = "Bearer ";
     const char *value = tr_http_header(request, "Authorization");
     if (value == NULL || g_ascii_strncasecmp(value, scheme, strlen(scheme)) != 0)
         return NULL;
-    return value + strlen(scheme);
+    value += strlen(scheme);
+    return value + strspn(value, " ");
 }
 
 gboolean

@@ -181,11 +181,11 @@ take_request(void *data, struct MHD_Connection *connection, const char *path, co
     return tr_http_transfer_send(transfer);
 }
 
-/* Paths are compared as sent, so that /m%63p is not /mcp. Only the query is decoded. */
+/* Paths are compared as sent, so that /m%63p is not /mcp. Nothing reads the query. */
 static size_t
-decode_query_only(void *data, struct MHD_Connection *connection, char *text)
+keep_escapes(void *data, struct MHD_Connection *connection, char *text)
 {
-    return *text == '/' ? strlen(text) : MHD_http_unescape(text);
+    return strlen(text);
 }
 
 static gboolean
@@ -240,7 +240,7 @@ tr_http_server_new(const char *address, guint16 port, const TrHttpService *servi
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)TR_HTTP_IDLE_SECONDS,
         MHD_OPTION_STRICT_FOR_CLIENT, 1,
         MHD_OPTION_NOTIFY_COMPLETED, end_transfer, server,
-        MHD_OPTION_UNESCAPE_CALLBACK, decode_query_only, NULL,
+        MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL,
         MHD_OPTION_END);
     /* clang-format on */
     if (server->daemon == NULL)

@@ -47,8 +47,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrHttpServer, tr_http_server_free)
 
 /* NULL when absent. A request that repeats Host, Origin or Authorization never reaches `admit`. */
 const char *tr_http_header(TrHttpRequest *request, const char *name);
-/* A decoded parameter of the query, or NULL. */
-const char *tr_http_query(TrHttpRequest *request, const char *name);
 /* The token of `Authorization: Bearer`, or NULL. */
 const char *tr_http_bearer(TrHttpRequest *request);
 /* Whether Host is exactly 127.0.0.1 and the port that the request came to. */
