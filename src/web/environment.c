@@ -176,6 +176,7 @@ read_issuer(TrWebConfig *config, char **environment, GError **error)
         return FALSE;
     config->issuer = issuer != NULL ? clean_url("MCP_AUTH_ISSUER_URL", issuer, error)
                                     : g_strdup(config->supabase_auth);
+    config->issuer_had_slash = supabase == NULL && g_str_has_suffix(issuer, "/");
     return config->issuer != NULL;
 }
 

@@ -16,7 +16,8 @@ typedef struct {
     guint16 usual_port; /* to listen on: the URL's own, if no proxy can be in front of it */
 
     char *issuer;
-    char *supabase_auth; /* the root of Supabase's Auth API, or NULL with another issuer */
+    gboolean issuer_had_slash; /* at its end, as it was typed */
+    char *supabase_auth;       /* the root of Supabase's Auth API, or NULL with another issuer */
     char *supabase_origin;
     char *anon_key; /* public by design: the consent page hands it to browsers */
 

@@ -22,6 +22,7 @@ static const TrRate early_reads = {3, 10 * G_TIME_SPAN_SECOND};
 struct TrIssuer {
     const TrWebConfig *config;
     SoupSession *session;
+    gint has_slash; /* atomic: whether the issuer ends its name with one */
 
     GMutex lock; /* for the two members below; never held while the issuer is asked */
     TrKeySet *keys;
@@ -34,16 +35,26 @@ struct TrIssuer {
 };
 
 TrIssuer *
-tr_issuer_new(const TrWebConfig *config)
+tr_issuer_new(const TrWebConfig *config, GError **error)
 {
+    const char *roots = tr_libraries_root_certificates();
+    const char *asked = config->supabase_auth != NULL ? config->supabase_auth : config->issuer;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GTlsDatabase) database =
+        roots != NULL ? g_tls_file_database_new(roots, &cause) : NULL;
+    if (cause != NULL && g_str_has_prefix(asked, "https"))
+        return tr_fail_null(error, TR_ERROR_INVALID,
+                            _("Cannot read the root certificates in %s: %s. Set SSL_CERT_FILE to a "
+                              "file of them in PEM form."),
+                            roots, cause->message);
+
     TrIssuer *issuer = g_new0(TrIssuer, 1);
     issuer->config = config;
+    issuer->has_slash = config->issuer_had_slash;
     issuer->session = soup_session_new_with_options(
         "timeout", TIMEOUT_SECONDS, "max-conns", 64, "max-conns-per-host", 64, "proxy-resolver",
         NULL, "user-agent", "trestle/" TR_VERSION, NULL);
     soup_session_remove_feature_by_type(issuer->session, SOUP_TYPE_AUTH_MANAGER);
-    const char *roots = tr_libraries_root_certificates();
-    g_autoptr(GTlsDatabase) database = roots != NULL ? g_tls_file_database_new(roots, NULL) : NULL;
     if (database != NULL)
         soup_session_set_tls_database(issuer->session, database);
     g_mutex_init(&issuer->lock);
@@ -60,6 +71,13 @@ tr_issuer_free(TrIssuer *issuer)
     g_mutex_clear(&issuer->lock);
     g_mutex_clear(&issuer->reading);
     g_free(issuer);
+}
+
+char *
+tr_issuer_dup_name(TrIssuer *issuer)
+{
+    const char *end = g_atomic_int_get(&issuer->has_slash) ? "/" : "";
+    return g_strconcat(issuer->config->issuer, end, NULL);
 }
 
 typedef struct {
@@ -147,9 +165,12 @@ discover_keys(TrIssuer *issuer, GError **error)
         if (!ask(issuer, url, NULL, &answer, error))
             return NULL;
         const char *keys = tr_json_get_string(answer.body, "jwks_uri");
+        const char *name = tr_json_get_string(answer.body, "issuer");
         if (answer.status == 200 && keys != NULL && tr_web_url_is_safe(keys) &&
-            tr_jwt_is_issuer(tr_json_get_string(answer.body, "issuer"), own))
+            tr_jwt_is_issuer(name, own)) {
+            g_atomic_int_set(&issuer->has_slash, g_str_has_suffix(name, "/"));
             return g_strdup(keys);
+        }
     }
     return tr_fail_null(error, TR_ERROR_INVALID,
                         _("%s publishes no OAuth metadata with that issuer and an https jwks_uri. "

@@ -8,10 +8,14 @@
 
 typedef struct TrIssuer TrIssuer;
 
-/* @config must outlive it. Connects to nothing. */
-TrIssuer *tr_issuer_new(const TrWebConfig *config);
+/* @config must outlive it. Connects to nothing. Fails if the root certificates cannot be read. */
+TrIssuer *tr_issuer_new(const TrWebConfig *config, GError **error);
 void tr_issuer_free(TrIssuer *issuer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrIssuer, tr_issuer_free)
+
+/* Returns (transfer full) the issuer as its own metadata spells it, or as typed until that is read.
+ * Clients compare the two, and a closing slash counts. */
+char *tr_issuer_dup_name(TrIssuer *issuer);
 
 /* For start-up. TR_ERROR_INVALID means that a server answered, but that a setting is wrong. */
 gboolean tr_issuer_check(TrIssuer *issuer, GError **error);

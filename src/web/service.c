@@ -43,7 +43,9 @@ tr_web_service_new(const TrWebConfig *config, GError **error)
         g_prefix_error(error, "DATABASE_URL: ");
         return NULL;
     }
-    g_autoptr(TrIssuer) issuer = tr_issuer_new(config);
+    g_autoptr(TrIssuer) issuer = tr_issuer_new(config, error);
+    if (issuer == NULL)
+        return NULL;
     g_autoptr(GError) failure = NULL;
     if (!tr_issuer_check(issuer, &failure) && failure->code == TR_ERROR_INVALID) {
         g_propagate_error(error, g_steal_pointer(&failure));
@@ -195,7 +197,7 @@ is_reading(TrHttpRequest *request)
 }
 
 static void
-serve_metadata(TrHttpRequest *request, const TrWebConfig *config)
+serve_metadata(TrWebService *service, TrHttpRequest *request)
 {
     tr_http_add_header(request, "Access-Control-Allow-Origin", "*");
     if (g_str_equal(request->method, "OPTIONS")) {
@@ -204,10 +206,11 @@ serve_metadata(TrHttpRequest *request, const TrWebConfig *config)
     }
     if (!is_reading(request))
         return;
+    g_autofree char *issuer = tr_issuer_dup_name(service->issuer);
     g_autoptr(GString) body = g_string_new(NULL);
     tr_json_begin_object(body, NULL);
-    tr_json_string(body, "resource", config->resource);
-    tr_json_strv(body, "authorization_servers", (const char *const[]){config->issuer, NULL});
+    tr_json_string(body, "resource", service->config->resource);
+    tr_json_strv(body, "authorization_servers", (const char *const[]){issuer, NULL});
     tr_json_strv(body, "scopes_supported", (const char *const[]){TR_WEB_SCOPE, NULL});
     tr_json_strv(body, "bearer_methods_supported", (const char *const[]){"header", NULL});
     tr_json_string(body, "resource_name", "ERD Builder Pro Web App");
@@ -256,7 +259,7 @@ admit(TrHttpRequest *request, gpointer data)
     } else if (g_str_equal(request->path, config->path)) {
         admit_call(service, request);
     } else if (g_str_equal(request->path, config->metadata_path)) {
-        serve_metadata(request, config);
+        serve_metadata(service, request);
     } else if (tr_consent_has(request->path) && config->supabase_auth != NULL) {
         if (is_reading(request))
             tr_consent_serve(request, config);

@@ -28,10 +28,10 @@ before(async () => {
 });
 after(() => Promise.all(replicas.map((replica) => replica.close())));
 
-async function authorize(era, user) {
+async function authorize(era, user, url = resource) {
   const authProvider = makeApplication(`${provider.issuer}/callback`, user);
-  await assert.rejects(connectHttp(resource, { era, authProvider }), /Unauthorized/);
-  await new StreamableHTTPClientTransport(new URL(resource), { authProvider }).finishAuth(authProvider.callback);
+  await assert.rejects(connectHttp(url, { era, authProvider }), /Unauthorized/);
+  await new StreamableHTTPClientTransport(new URL(url), { authProvider }).finishAuth(authProvider.callback);
   return authProvider;
 }
 
@@ -45,6 +45,15 @@ for (const era of ['legacy', 'modern']) {
     await mcp.close();
   });
 }
+
+test('the client can use an issuer whose name ends in a slash, however that is typed', async () => {
+  const { issuer } = await startProvider('/');
+  for (const MCP_AUTH_ISSUER_URL of [issuer, issuer.slice(0, -1)]) {
+    const web = await startWeb({ DATABASE_URL: env.DATABASE_URL, MCP_AUTH_ISSUER_URL });
+    const call = async () => web.call((await authorize('modern', users[0], web.url)).tokens().access_token);
+    assert.match((await call().finally(web.close)).text, /Checkout/);
+  }
+});
 
 test('the two curl checks of the manual', async () => {
   const commands = fs.readFileSync(`${root}/docs/web.md`, 'utf8').match(/^curl (.*\\\n)*.*/gm);

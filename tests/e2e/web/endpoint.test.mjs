@@ -56,6 +56,7 @@ describe('start-up', () => {
       [{ SUPABASE_ANON_KEY: `sb_secret_${password}` }, /SUPABASE_ANON_KEY holds a secret key/],
       [{ SUPABASE_ANON_KEY: await supabase.sign({ role: 'service_role' }) }, /holds a secret key/],
       [{ SUPABASE_URL: undefined, MCP_AUTH_ISSUER_URL: supabase.url }, /no OAuth metadata.*MCP_AUTH_ISSUER_URL/],
+      [{ SUPABASE_URL: supabase.url.replace('http', 'https'), SSL_CERT_FILE: `${root}/none.pem` }, /none\.pem.*SSL_CERT_FILE/],
       [{ CORS_ORIGINS: 'https://a.example.com,*' }, /Item 2 of CORS_ORIGINS/],
       [{ TRESTLE_POOL_SIZE: '0' }, /TRESTLE_POOL_SIZE must be a whole number/],
       [{ TRESTLE_RATE_LIMIT: 'many' }, /TRESTLE_RATE_LIMIT must be a whole number/],
@@ -171,7 +172,7 @@ describe('tools', () => {
 
   test('user 1 never sees HIDDEN while both users ask for everything, through PgBouncer', async () => {
     const pooler = await startPgbouncer(postgres, { default_pool_size: 2 });
-    const DATABASE_URL = `${pooler.url('app')}?pgbouncer=true&connection_limit=1`;
+    const DATABASE_URL = `${pooler.url('app')}?pgbouncer=true&connection_limit=1&statement_cache_size=0`;
     const pooled = await startWeb({ ...env, DATABASE_URL });
     const column = (sql) => postgres.sql(sql, 'app').split('\n');
     const revisions = column('SELECT id FROM entity_changes');

@@ -8,9 +8,9 @@ import Provider from 'oidc-provider';
 import { listen, makeKey } from '../../support/supabase.mjs';
 
 /** It has open registration, and a login form that takes any user id. `events` lists what it did. */
-export async function startProvider() {
+export async function startProvider(path = '') {
   const server = http.createServer();
-  const issuer = await listen(server);
+  const issuer = (await listen(server)) + path;
   const { privateKey, kid } = await makeKey('RS256');
   const provider = new Provider(issuer, {
     jwks: { keys: [{ ...(await exportJWK(privateKey)), kid }] },

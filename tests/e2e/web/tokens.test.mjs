@@ -1,7 +1,7 @@
 // Which bearer tokens `trestle web` takes, and how often it asks their issuer.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import https from 'node:https';
+import http2 from 'node:http2';
 import { before, test } from 'node:test';
 
 import { accounts, listen, makeKey, startSupabase } from '../../support/supabase.mjs';
@@ -31,7 +31,7 @@ scenario('ES256, RS256 and HS256 tokens are taken', async ({ supabase, web, sign
   supabase.keys.push(await makeKey('RS256'), await makeKey('HS256'));
   for (const key of supabase.keys) assert.equal(await status(sign({}, key)), 200, key.alg);
   assert.equal(await status(sign({ aud: ['authenticated', web.url], nbf: now() })), 200);
-  const headers = { ...callHeaders(), Authorization: `bearer ${await sign()}` };
+  const headers = { ...callHeaders(), Authorization: `bearer  ${await sign()}` };
   assert.equal((await web.send('/api/mcp', { headers, body: callBody() })).status, 200);
 });
 
@@ -162,14 +162,20 @@ scenario(
 
 async function serveOverTls(supabase) {
   const { ca, cert, key } = makeCertificate();
-  const server = https.createServer({ cert: fs.readFileSync(cert), key: fs.readFileSync(key) });
+  const server = http2.createSecureServer({ cert: fs.readFileSync(cert), key: fs.readFileSync(key) });
   server.on('request', (request, response) => supabase.serve(request, response));
   const url = (await listen(server)).replace('http', 'https');
   supabase.issuer = `${url}/auth/v1`;
   return { SUPABASE_URL: url, SSL_CERT_FILE: ca };
 }
 
-scenario('an issuer is asked over TLS', async ({ sign, status }) => assert.equal(await status(sign()), 200), serveOverTls);
+scenario(
+  'an issuer is asked over TLS and HTTP/2, by several threads at once',
+  async ({ sign, status }) => {
+    assert.deepEqual(await Promise.all(Array.from({ length: 6 }, () => status(sign()))), Array(6).fill(200));
+  },
+  serveOverTls,
+);
 
 scenario(
   'an issuer with an untrusted certificate is not believed',
