@@ -31,6 +31,8 @@ fetch() {
     "${apt[@]}" update
     "${apt[@]}" source --download-only --only-source "$2"
     dpkg-source --no-check --extract ./*.dsc source
+    # Debian's patches leave some files newer than others, and make would ask for Autotools.
+    find source -type f -exec touch --reference=source/debian/changelog {} +
     { dpkg-parsechangelog -l source/debian/changelog | grep -E '^(Source|Version):'
       echo; cat source/debian/copyright; } >"$prefix/share/licenses/$2.txt"
 }
