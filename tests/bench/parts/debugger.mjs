@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import readline from 'node:readline';
 
 import { postgresPrograms, startPostgres } from '../../support/databases.mjs';
+import { run } from '../../support/trestle.mjs';
 import { interleave, report, timed } from '../measure.mjs';
 import { openWorkbench } from './workbench.mjs';
 
@@ -69,7 +70,7 @@ async function measureSteps(env, workbench, sessionId, routineOid) {
   bare.close();
 }
 
-async function measureCoverage(env, workbench, args, tests) {
+async function measureCoverage(env, workbench, args, tests, patterns) {
   async function covered() {
     const { text, ms } = await workbench.call('coverage_run', args);
     const { passed, failed } = JSON.parse(text).summary.tests;
@@ -83,8 +84,9 @@ async function measureCoverage(env, workbench, args, tests) {
     assert.doesNotMatch(printed.join('\n'), /^not ok/m);
     psql.close();
   });
-  const [ours, theirs] = await interleave([covered, plain], { rounds: 5 });
-  return [ours, theirs, ours / theirs];
+  const command = () => timed(() => assert.match(run(['coverage', ...patterns], { env }).stdout, /failed: 0\./));
+  const [ours, theirs, byCommand] = await interleave([covered, plain, command], { rounds: 5 });
+  return [ours, theirs, ours / theirs, byCommand];
 }
 
 export default async function () {
@@ -99,15 +101,16 @@ export default async function () {
 
   const fixture = ['lend_ut.test_fine', 'lend_ut.test_sum_days', 'lend_ut.test_tricky', 'lend_it.test_balance', 'lend_it.test_forgive'];
   const rows = [];
-  for (const [name, routineOids, tests] of [
-    ['5 tests of 7 routines', oids("pronamespace = 'lend'::regnamespace AND proname <> 'age_loans'"), fixture],
-    ['A loop of 10,000 turns', loop, ['test_10000']],
-    ['A loop of 100,000 turns', loop, ['test_100000']],
+  for (const [name, routineOids, tests, [testPattern, routinePattern]] of [
+    ['5 tests of 7 routines', oids("pronamespace = 'lend'::regnamespace AND proname <> 'age_loans'"), fixture, ['lend_%', 'lend.%']],
+    ['A loop of 10,000 turns', loop, ['test_10000'], ['test_10000', 'count_to']],
+    ['A loop of 100,000 turns', loop, ['test_100000'], ['test_100000', 'count_to']],
   ]) {
     const testOids = oids(`oid = ANY ('{${tests}}'::regproc[])`);
-    rows.push([name, ...(await measureCoverage(env, workbench, { sessionId, routineOids, testOids }, tests))]);
+    const patterns = ['--tests', testPattern, '--routines', routinePattern];
+    rows.push([name, ...(await measureCoverage(env, workbench, { sessionId, routineOids, testOids }, tests, patterns))]);
   }
-  report('A coverage run', ['', 'coverage_run, ms', 'psql without probes, ms', 'Ratio'], rows);
+  report('A coverage run', ['', 'coverage_run, ms', 'psql without probes, ms', 'Ratio', 'trestle coverage, ms'], rows);
   await measureSteps(env, workbench, sessionId, loop[0]);
   await workbench.close();
   await postgres.stop();
