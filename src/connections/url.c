@@ -113,7 +113,7 @@ static gboolean
 read_query(TrFields *fields, const char *query, GError **error)
 {
     g_auto(GStrv) parameters = g_strsplit(query, "&", -1);
-    gboolean binds_channel = FALSE;
+    gboolean binds_channel = FALSE, after_password = FALSE;
     for (char **key = parameters; *key != NULL; key++) {
         const char *value = cut(strchr(*key, '='));
         TrField field = 0;
@@ -127,12 +127,17 @@ read_query(TrFields *fields, const char *query, GError **error)
         else if (tr_field_parse(*key, &field) && field != TR_FIELD_ENGINE &&
                  field != TR_FIELD_KEYCHAIN && field != TR_FIELD_PASSWORD_ENV)
             set_unescaped(fields, field, value);
+        else if (after_password) /* it may be the rest of the password, so it is not named */
+            return tr_fail(error, TR_ERROR_INVALID,
+                           _("A parameter after the URL's password is not supported. Remove it, or "
+                             "write an \"&\" in the password as %%26."));
         else
             return tr_fail(
                 error, TR_ERROR_INVALID,
                 _("The URL's parameter \"%.40s\" is not supported. Use host, socket, port, user, "
                   "sslmode, sslrootcert, sslcert, sslkey, timeout or allow."),
                 *key);
+        after_password = after_password || field == TR_FIELD_PASSWORD;
     }
     /* Both prove who the server is, and a checked certificate is the way that Trestle has. */
     TrTlsMode mode = TR_TLS_DISABLE;

@@ -210,6 +210,11 @@ read_database(TrWebConfig *config, char **environment, GError **error)
         return tr_fail(error, TR_ERROR_INVALID,
                        _("Set DATABASE_URL to the Web App's postgresql:// URL. Web MCP never "
                          "serves a Desktop or CLI workspace."));
+    /* Prisma would follow this parameter, and the app would then use other tables than ours. */
+    if (g_regex_match_simple("[?&]schema=(?!public(&|$))", config->database_url, 0, 0))
+        return tr_fail(error, TR_ERROR_INVALID,
+                       _("Trestle does not follow the schema parameter of DATABASE_URL. Remove it, "
+                         "and name the schema with ALTER ROLE ... SET search_path."));
     return TRUE;
 }
 

@@ -62,6 +62,7 @@ static const char *const bad_urls[][2] = {
     {"postgres://me:SECRET@a b/a", "host"},
     {"postgres://h/a?sslmode=SECRET", "verify-full"},
     {"postgres://h/a?sslmod=disable", "\"sslmod\""},
+    {"postgres://h/a?password=x&SECRET=y", "%26"},
     {"postgres://h/a?keychain=project-1", "not supported"},
     {"postgres://h/a?timeout=nan", "seconds"},
     {"postgres://h/a%0Ab", "one line"},

@@ -46,6 +46,7 @@ describe('start-up', () => {
       [{ MCP_PUBLIC_URL: 'https://mcp.example.com/healthz' }, /MCP_PUBLIC_URL cannot use the path/],
       [{ DATABASE_URL: undefined }, /Set DATABASE_URL/],
       [{ DATABASE_URL: `sqlite://${makeWorkspace().file}` }, /never serves a Desktop or CLI workspace/],
+      [{ DATABASE_URL: `${env.DATABASE_URL}?schema=public2` }, /schema parameter.*search_path/],
       [{ DATABASE_URL: postgres.url('postgres') }, /DATABASE_URL has no table projects/],
       [{ DATABASE_URL: env.DATABASE_URL.replace(password, `${password}x`) }, /DATABASE_URL: .*password/s],
       [{ SUPABASE_URL: undefined }, /No issuer of tokens is set/],
@@ -172,7 +173,7 @@ describe('tools', () => {
 
   test('user 1 never sees HIDDEN while both users ask for everything, through PgBouncer', async () => {
     const pooler = await startPgbouncer(postgres, { default_pool_size: 2 });
-    const DATABASE_URL = `${pooler.url('app')}?pgbouncer=true&connection_limit=1&statement_cache_size=0`;
+    const DATABASE_URL = `${pooler.url('app')}?schema=public&pgbouncer=true&connection_limit=1&statement_cache_size=0`;
     const pooled = await startWeb({ ...env, DATABASE_URL });
     const column = (sql) => postgres.sql(sql, 'app').split('\n');
     const revisions = column('SELECT id FROM entity_changes');
