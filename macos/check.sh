@@ -25,11 +25,13 @@ conda_folder() {
 
 # Writes the linker stub $1 for the symbols on stdin.
 write_stub() {
+    local name
+    name=$(basename "$1" .tbd)
     cat >"$1" <<END
 --- !tapi-tbd
 tbd-version: 4
 targets: [ x86_64-macos ]
-install-name: '@rpath/$(basename "$1" .tbd).dylib'
+install-name: '@rpath/$name.dylib'
 exports:
   - targets: [ x86_64-macos ]
     symbols: [ $(sed 's/^/_/' | sort -u | paste -sd,) ]
@@ -105,8 +107,9 @@ END
 
 conda_folder "$cache/macos/zig" --no-deps zig_impl_linux-64=0.15.2
 conda_folder "$conda" --platform osx-64 glib libsqlite openssl
-[ "$sdk/cross.ini" -nt macos/check.sh ] &&
-    [ "$sdk/cross.ini" -nt macos/stand-ins/Security/Security.h ] || make_sdk
+for input in macos/check.sh macos/stand-ins/Security/Security.h; do
+    [ "$sdk/cross.ini" -nt "$input" ] || make_sdk
+done
 
 meson_install "$check/build" "$check/installed" --cross-file "$sdk/cross.ini" \
     -Dbuildtype=plain -Dwerror=true -Dtests=false

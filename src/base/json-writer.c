@@ -85,11 +85,8 @@ begin_value(GString *out, const char *key)
 void
 tr_json_raw(GString *out, const char *key, const char *json, gssize length)
 {
-    gsize size = length < 0 ? strlen(json) : (gsize)length;
     begin_value(out, key);
-    char *to = make_room(out, size);
-    memcpy(to, json, size);
-    end_at(out, to + size);
+    g_string_append_len(out, json, length);
 }
 
 void

@@ -17,7 +17,7 @@ const TrServer *tr_runtime_server(const TrRuntime *runtime);
 const char *tr_runtime_revision(TrRuntime *runtime);
 void tr_runtime_set_revision(TrRuntime *runtime, const char *revision);
 
-/* Checks the arguments and runs call->tool, on the calling thread. Fills in `shared` and `state`. */
+/* Checks the arguments and runs call->tool on this thread. Fills in `shared` and `state`. */
 gboolean tr_runtime_call(TrRuntime *runtime, TrCall *call, GError **error);
 
 /* Lets tr_runtime_cancel() reach @cancel by @id, until it is forgotten. Both are borrowed. */

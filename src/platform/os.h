@@ -9,11 +9,11 @@ typedef enum {
 } TrOs;
 
 #if defined(G_OS_WIN32)
-#define TR_OS_RUNNING TR_OS_WINDOWS
+#define TR_OS_RUNNING ((TrOs)TR_OS_WINDOWS)
 #elif defined(__APPLE__)
-#define TR_OS_RUNNING TR_OS_MACOS
+#define TR_OS_RUNNING ((TrOs)TR_OS_MACOS)
 #else
-#define TR_OS_RUNNING TR_OS_LINUX
+#define TR_OS_RUNNING ((TrOs)TR_OS_LINUX)
 #endif
 
 /* "linux", "macos" or "windows". */

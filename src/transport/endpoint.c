@@ -63,9 +63,9 @@ check_header(Post *post, const char *name, const char *wanted)
     g_autofree char *encoded = NULL;
     if (wanted != NULL && given != NULL && g_str_has_prefix(given, before)) {
         base64 = g_base64_encode((const guchar *)wanted, strlen(wanted));
-        wanted = encoded = g_strconcat(before, base64, after, NULL);
+        encoded = g_strconcat(before, base64, after, NULL);
     }
-    if (g_strcmp0(given, wanted) != 0)
+    if (g_strcmp0(given, encoded != NULL ? encoded : wanted) != 0)
         tr_message_fail(post->exchange->messages, TR_RPC_HEADER_MISMATCH,
                         "The header %s is missing, or differs from the body.", name);
 }

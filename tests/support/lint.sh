@@ -23,11 +23,12 @@ check() {
 }
 
 # Only files of this system's build have a compile command. The rest is checked by its own build.
+# One file a process: with more, the analyser misreads va_list in all but the first.
 tidy() {
     local file
     for file in "$@"; do
         if grep -qF "\"../$file\"" build/compile_commands.json; then echo "$file"; fi
-    done | xargs -r -P 2 -n 8 clang-tidy --quiet -p build 2> >(grep -v 'warnings\? generated' >&2)
+    done | xargs -r -P 2 -n 1 clang-tidy --quiet -p build 2> >(grep -v 'warnings\? generated' >&2)
 }
 
 check_types() {

@@ -25,7 +25,7 @@ test('every source is compiled, but those of other systems', () => {
 
 test('the program is a Mach-O file that uses the Keychain', () => {
   const program = `${contents}/MacOS/trestle`;
-  assert.match(succeed(['llvm-objdump', '--file-headers', program]), /mach-o 64-bit x86-64/);
+  assert.match(succeed(['llvm-objdump', '--macho', '--private-header', program]), /MH_MAGIC_64 +X86_64 .* EXECUTE/);
   assert.match(succeed(['llvm-nm', '--undefined-only', program]), /^_SecItemCopyMatching$/m);
 });
 
