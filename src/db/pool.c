@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 
-#define MAX_SESSIONS 8 /* for each connection */
+#define MAX_SESSIONS 16 /* for each connection */
 #define MAX_IDLE (10 * G_TIME_SPAN_MINUTE)
 #define CANCEL_CHECK (50 * G_TIME_SPAN_MILLISECOND)
 

@@ -35,7 +35,7 @@ export async function timed(work) {
 /** Runs `script` against a test server, and gives `ms` a transaction and `perSecond`. */
 export function pgbench(server, database, script, { clients = 1, seconds = 2 } = {}) {
   const args = ['-n', '-M', 'extended', '-c', clients, '-T', seconds, '-f', '-'].map(String);
-  const options = { input: script, env: server.variables(database), encoding: 'utf8' };
+  const options = { input: `${script}\n`, env: server.variables(database), encoding: 'utf8' };
   const output = execFileSync(`${postgresPrograms}/pgbench`, args, options);
   const perSecond = Number(output.match(/tps = ([\d.]+)/)[1]);
   return { perSecond, ms: (1000 * clients) / perSecond };

@@ -88,22 +88,27 @@ export async function openSession(url, extraHeaders = {}) {
 
 /**
  * Calls a second, from one kept connection for each of `clients`: `{ headers, tool, args, expect }`.
- * Every answer must hold the client's text `expect`.
+ * Every answer must hold the text `expect`. A client with `calls`, each with its own `tool`, `args`
+ * and `expect`, makes those in turn.
  */
 export async function loadHttp(url, clients, seconds = 3) {
   const quote = (text) => `[===[${text}]===]`;
-  const table = clients.map(({ headers, tool, args, expect }) => {
+  const describe = ({ tool, args, expect }) => {
     const body = JSON.stringify(request(1, 'tools/call', { name: tool, arguments: args }));
-    const fields = Object.entries(headers).map(([name, value]) => `["${name}"] = ${quote(value)}`);
-    return `{ headers = { ${fields} }, body = ${quote(body)}, expect = ${quote(expect)} }`;
+    return `{ body = ${quote(body)}, expect = ${quote(expect)} }`;
+  };
+  const folder = makeFolder('wrk');
+  clients.forEach((client, index) => {
+    const fields = Object.entries(client.headers).map(([name, value]) => `["${name}"] = ${quote(value)}`);
+    const calls = (client.calls ?? [client]).map(describe);
+    fs.writeFileSync(`${folder}/${index + 1}.lua`, `return { headers = { ${fields} }, calls = { ${calls} } }`);
   });
-  const script = `${makeFolder('wrk')}/load.lua`;
   const driver = fs.readFileSync(`${import.meta.dirname}/load.lua`, 'utf8');
-  fs.writeFileSync(script, `clients = { ${table} }\n${driver}`);
+  fs.writeFileSync(`${folder}/load.lua`, `folder, seconds = ${quote(folder)}, ${seconds}\n${driver}`);
   const count = String(clients.length);
-  const args = ['-t', count, '-c', count, '-d', `${seconds}s`, '--timeout', '30s', '-s', script, url];
+  const args = ['-t', count, '-c', count, '-d', `${seconds + 1}s`, '--timeout', '30s', '-s', `${folder}/load.lua`, url];
   const { stdout } = await promisify(execFile)('wrk', args);
   assert.match(stdout, /^wrong answers: 0$/m);
   assert.doesNotMatch(stdout, /Socket errors/);
-  return Number(stdout.match(/Requests\/sec:\s+([\d.]+)/)[1]);
+  return Number(stdout.match(/^counted answers: (\d+)/m)[1]) / seconds;
 }

@@ -18,7 +18,7 @@ const commands = (url) => [
   [['call', '--connection', 'shop', 'db_read_schema'], /orders/],
   [['call', '--connection', 'shop', 'db_explain', 'sql=SELECT * FROM orders'], /orders/],
   [['config', 'codex'], /mcp/],
-  [['status'], /codex/i],
+  [['status', 'codex'], /codex/i],
   [['doctor'], /shop/],
   [['demo'], /db_query_read_only/],
   [['--version'], /^trestle/],

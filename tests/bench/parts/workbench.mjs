@@ -7,7 +7,7 @@ import { serveHttp } from '../../support/trestle.mjs';
 import { interleave, lead, pgbench, report, timed } from '../measure.mjs';
 import { contenders } from '../peers.mjs';
 import { loadHttp, openSession, openTrestle } from '../wire.mjs';
-import { prepareQueries } from './http.mjs';
+import { prepareQueries, readReferences } from './http.mjs';
 
 /** Opens a session through `json(tool, args)`. `cells` are the arguments that execute each SQL. */
 async function prepareCells(json, statements) {
@@ -26,7 +26,7 @@ const select = (id) => `SELECT * FROM orders WHERE id = ${id}`;
 // Each client reads the row that a setting of its own session names, so mixed-up state shows.
 async function measureClients(postgres) {
   const server = await serveHttp(['--workbench'], { env: postgres.variables('shop') });
-  const referenceOf = (id) => postgres.sql(`SELECT reference FROM orders WHERE id = ${id}`, 'shop');
+  const referenceOf = readReferences(postgres);
   const clients = [];
   for (let id = 1000; id <= 16_000; id += 1000) {
     const { headers, call } = await openSession(server.url, { Authorization: `Bearer ${server.token}` });
@@ -35,11 +35,11 @@ async function measureClients(postgres) {
     await json('scratchpad_execute', cells[0]);
     clients.push({ headers, tool: 'scratchpad_execute', args: cells[1], expect: referenceOf(id) });
   }
-  const setups = [{ name: 'Workbench', server, clients }];
+  const setups = [{ name: 'Workbench', server, clients: () => clients }];
   for (const peer of contenders(postgres, 'shop').slice(1)) {
     if (peer.http) setups.push(await prepareQueries(peer, referenceOf));
   }
-  const rates = await interleave(setups.map((setup) => () => loadHttp(setup.server.url, setup.clients, 2)), { rounds: 3 });
+  const rates = await interleave(setups.map((setup) => () => loadHttp(setup.server.url, setup.clients(1), 2)), { rounds: 3 });
   report(
     'Workbench: 16 clients over HTTP, one row',
     ['', ...setups.map(({ name }) => name), 'Lead'],
