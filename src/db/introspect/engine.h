@@ -7,7 +7,7 @@
 #include "db/db.h"
 #include "schema/model.h"
 
-/* tables.sql, by name. Grouping by namespace costs the server far more than it costs us. */
+/* tables.sql, in any order: a server that need not sort sends its first rows at once. */
 enum {
     TR_TABLES_DEFAULT_NAMESPACE = 1,
     TR_TABLES_NAMESPACE,

@@ -131,9 +131,11 @@ tr_catalog_reader_init(TrCatalogReader *reader, TrDb *db, GCancellable *cancel)
 }
 
 static int
-compare_namespaces(gconstpointer a, gconstpointer b)
+compare_names(gconstpointer a, gconstpointer b)
 {
-    return g_strcmp0((*(TrTable *const *)a)->namespace, (*(TrTable *const *)b)->namespace);
+    const TrTable *first = *(TrTable *const *)a, *second = *(TrTable *const *)b;
+    int order = g_strcmp0(first->namespace, second->namespace);
+    return order != 0 ? order : g_strcmp0(first->name, second->name);
 }
 
 gboolean
@@ -154,7 +156,7 @@ tr_catalog_reader_list(TrCatalogReader *reader, const char *handles, GError **er
                 read_table(reader, rows, row);
         }
     }
-    g_ptr_array_sort(reader->schema->tables, compare_namespaces); /* it is stable */
+    g_ptr_array_sort(reader->schema->tables, compare_names);
     return !reader->engine->has_estimates || read_estimates(reader, error);
 }
 

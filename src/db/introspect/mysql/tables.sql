@@ -13,4 +13,3 @@ FROM information_schema.tables
 WHERE (table_schema = DATABASE() OR DATABASE() IS NULL
        AND table_schema NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema'))
   AND table_type NOT IN ('SEQUENCE', 'TEMPORARY')
-ORDER BY table_schema, table_name, 1

@@ -7,4 +7,3 @@ WHERE m.type IN ('table', 'view') AND m.name NOT LIKE 'sqlite\_%' ESCAPE '\'
   -- pragma_table_list compiles every view, so it is asked only when it can matter.
   AND (NOT EXISTS (SELECT 1 FROM sqlite_schema WHERE type = 'table' AND rootpage = 0)
        OR m.name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow'))
-ORDER BY m.name COLLATE NOCASE
