@@ -1,15 +1,18 @@
 // A debugger step beside bare pldbgapi calls, and coverage beside the same tests without probes.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
+import fs from 'node:fs';
 import readline from 'node:readline';
 
 import { postgresPrograms, startPostgres } from '../../support/databases.mjs';
+import { root } from '../../support/system.mjs';
 import { run } from '../../support/trestle.mjs';
 import { interleave, report, timed } from '../measure.mjs';
 import { openWorkbench } from './workbench.mjs';
 
 const routines = `
   CREATE EXTENSION pldbgapi;
+  DROP FUNCTION lend_ut.test_no_plan, lend_ut.test_wrong_on_purpose, lend_ut.test_raises_on_purpose;
   CREATE FUNCTION count_to(n integer) RETURNS integer LANGUAGE plpgsql AS $$
   DECLARE total integer := 0;
   BEGIN
@@ -38,6 +41,9 @@ function openPsql(env) {
 async function startBareRun(env, oid, sql) {
   const [listener, target] = [openPsql(env), openPsql(env)];
   const [pid] = await target.ask('SELECT pg_backend_pid()');
+  // As in src/workbench/debug/debugger.c: a timer of the server's would fail a pending step.
+  await listener.ask('SET client_connection_check_interval = 1; SELECT pg_stat_force_next_flush()');
+  await listener.ask(fs.readFileSync(`${root}/src/workbench/debug/silence-timers.sql`, 'utf8'));
   const [handle] = await listener.ask('SELECT pldbg_create_listener()');
   await listener.ask(`SELECT pldbg_set_global_breakpoint(${handle}, ${oid}, -1, ${pid})`);
   target.send(sql);
@@ -102,7 +108,7 @@ export default async function () {
   const fixture = ['lend_ut.test_fine', 'lend_ut.test_sum_days', 'lend_ut.test_tricky', 'lend_it.test_balance', 'lend_it.test_forgive'];
   const rows = [];
   for (const [name, routineOids, tests, [testPattern, routinePattern]] of [
-    ['5 tests of 7 routines', oids("pronamespace = 'lend'::regnamespace AND proname <> 'age_loans'"), fixture, ['lend_%', 'lend.%']],
+    ['5 tests of 7 routines', oids("pronamespace = 'lend'::regnamespace AND proname <> 'age_loans'"), fixture, ['lend_*.test_*', 'lend.*']],
     ['A loop of 10,000 turns', loop, ['test_10000'], ['test_10000', 'count_to']],
     ['A loop of 100,000 turns', loop, ['test_100000'], ['test_100000', 'count_to']],
   ]) {

@@ -1,6 +1,8 @@
 // `trestle web` beside pgbench on the same statements, then its memory over 100,000 requests.
+import { setTimeout } from 'node:timers/promises';
+
 import { startSupabase } from '../../support/supabase.mjs';
-import { usage, waitFor } from '../../support/system.mjs';
+import { usage } from '../../support/system.mjs';
 import { callHeaders, startWeb, startWebDatabase } from '../../support/web.mjs';
 import { uid } from '../../support/workspace.mjs';
 import { interleave, pgbench, report } from '../measure.mjs';
@@ -55,7 +57,7 @@ async function watchGrowth(web, tokens) {
   let served = 0;
   for (const goal of [10_000, 40_000, 70_000, 110_000]) {
     while (served < goal) served += 2 * (await loadHttp(web.url, clients, 2));
-    await waitFor(() => usage(web.pid).threads < clientCount, 'the connections to end');
+    await setTimeout(1000); // for the server to close its side of the connections
     const { memory, descriptors } = usage(web.pid);
     rows.push([served, memory / 1024, descriptors]);
   }
