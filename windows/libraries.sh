@@ -163,6 +163,8 @@ recipe_postgresql-15() {
     make -C src/backend generated-headers
     make -j "$jobs" -C src/port pg_config_paths.h libpgport_shlib.a
     make -j "$jobs" -C src/common libpgcommon_shlib.a
+    cp src/port/libpgport{_shlib,}.a
+    cp src/common/libpgcommon{_shlib,}.a
     make -j "$jobs" -C src/interfaces/libpq -o submake-libpgport all-shared-lib
     cp src/interfaces/libpq/libpq.dll "$prefix/bin"
     cp src/interfaces/libpq/libpq.a "$prefix/lib/libpq.dll.a"
