@@ -2,14 +2,9 @@
 test_deps = [cc.find_library('pg_query', required: false)]
 
 # Every test-*.c here is a test. `./dev` configures again when one is added or removed.
+# None is given to test(), which would make every plain build need libpg_query.
 foreach file : run_command('sh', '-c', 'ls test-*.c', check: true).stdout().split()
-  name = file.split('.')[0]
-  test(
-    name,
-    executable(name, file, dependencies: [core, test_deps], build_by_default: false),
-    env: {'HOME': meson.current_build_dir() / 'home', 'G_TEST_SRCDIR': meson.current_source_dir()},
-    timeout: 300,
-  )
+  executable(file.split('.')[0], file, dependencies: [core, test_deps], build_by_default: false)
 endforeach
 
 if host_machine.system() != 'windows'

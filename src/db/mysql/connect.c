@@ -1,5 +1,7 @@
 #include "db/mysql/connect.h"
 
+#include <gio/gnetworking.h> /* on Windows, plugin_auth.h needs the types of sockets */
+
 #include <errmsg.h>
 #include <mysql/plugin_auth.h>
 #include <mysqld_error.h>
