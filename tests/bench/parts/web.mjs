@@ -2,7 +2,7 @@
 import { setTimeout } from 'node:timers/promises';
 
 import { startSupabase } from '../../support/supabase.mjs';
-import { usage } from '../../support/system.mjs';
+import { usage, waitFor } from '../../support/system.mjs';
 import { callHeaders, startWeb, startWebDatabase } from '../../support/web.mjs';
 import { uid } from '../../support/workspace.mjs';
 import { interleave, pgbench, report } from '../measure.mjs';
