@@ -52,7 +52,7 @@ tr_catalogs_add_saved(TrCatalogs *catalogs)
     if (url == NULL || *url == '\0' || g_str_has_prefix(url, "${"))
         return;
     g_autoptr(GError) error = NULL;
-    TrConnection *connection = tr_connection_from_url(URL_CATALOG, url, &error);
+    g_autoptr(TrConnection) connection = tr_connection_from_url(URL_CATALOG, url, &error);
     if (connection == NULL) {
         /* TRANSLATORS: the name of a variable, then a whole sentence. */
         catalogs->url_problem =
@@ -60,7 +60,7 @@ tr_catalogs_add_saved(TrCatalogs *catalogs)
         return;
     }
     connection->origin = TR_ORIGIN_ENVIRONMENT;
-    g_ptr_array_add(catalogs->fixed, connection);
+    tr_catalogs_add_fixed(catalogs, connection);
 }
 
 void

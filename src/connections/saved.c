@@ -24,8 +24,9 @@ struct TrSavedCache {
     gboolean settled;
 };
 
-char *
-tr_saved_path(void)
+/* Returns (transfer full) the path of the connections file, which need not exist. */
+static char *
+file_path(void)
 {
     return tr_folder_path(TR_FOLDER_TRESTLE_CONFIG, "connections.ini", NULL);
 }
@@ -67,7 +68,7 @@ read_file(const char *path, TrConnectionsFile *known, GError **error)
 TrConnectionsFile *
 tr_saved_load(GError **error)
 {
-    g_autofree char *path = tr_saved_path();
+    g_autofree char *path = file_path();
     GStatBuf status;
     return read_status(path, &status, error) ? read_file(path, NULL, error) : NULL;
 }
@@ -130,7 +131,7 @@ edit_file(const char *name, const TrConnection *connection, char **unused_item, 
                        _("There is already a connection \"%s\". Choose another name."),
                        holder->name);
 
-    g_autofree char *path = tr_saved_path();
+    g_autofree char *path = file_path();
     g_autofree char *text = tr_connections_file_edit(file, section, connection);
     if (!tr_file_replace(path, text, -1, TR_FILE_PRIVATE, error))
         return FALSE;
@@ -194,7 +195,7 @@ write_connection(const TrConnection *connection, GString *out)
 void
 tr_saved_write_members(const TrConnectionsFile *file, GString *out)
 {
-    g_autofree char *path = tr_saved_path();
+    g_autofree char *path = file_path();
     tr_json_string(out, "file", path);
     tr_json_begin_array(out, "connections");
     for (guint i = 0; i < file->sections->len; i++) {
@@ -214,7 +215,7 @@ TrSavedCache *
 tr_saved_cache_new(void)
 {
     TrSavedCache *cache = g_new0(TrSavedCache, 1);
-    cache->path = tr_saved_path();
+    cache->path = file_path();
     g_mutex_init(&cache->lock);
     return cache;
 }

@@ -3,9 +3,6 @@
 
 #include "connections/file.h"
 
-/* Returns (transfer full) the path of the connections file, which need not exist. */
-char *tr_saved_path(void);
-
 /* Returns (transfer full) the file as it is now; a missing one has no sections. */
 TrConnectionsFile *tr_saved_load(GError **error);
 

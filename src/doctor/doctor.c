@@ -122,8 +122,8 @@ tr_doctor_run(const TrCheck *check, const TrDoctorScope *scope)
     return findings;
 }
 
-const char *
-tr_verdict_name(TrVerdict verdict)
+static const char *
+verdict_name(TrVerdict verdict)
 {
     static const char *const names[] = {"ok", "note", "warning", "fault"};
     return names[verdict];
@@ -136,7 +136,7 @@ tr_findings_write(const GPtrArray *findings, GString *out)
         const TrFinding *finding = findings->pdata[i];
         tr_json_begin_object(out, NULL);
         tr_json_string(out, "check", finding->check);
-        tr_json_string(out, "verdict", tr_verdict_name(finding->verdict));
+        tr_json_string(out, "verdict", verdict_name(finding->verdict));
         tr_json_string(out, "title", finding->title);
         tr_json_string(out, "message", finding->message);
         tr_json_string(out, "remedy", finding->remedy);

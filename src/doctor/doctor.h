@@ -43,6 +43,3 @@ GPtrArray *tr_doctor_run(const TrCheck *check, const TrDoctorScope *scope);
 
 /* Appends each finding to the open JSON array in @out. */
 void tr_findings_write(const GPtrArray *findings, GString *out);
-
-/* "ok", "note", "warning" or "fault". */
-const char *tr_verdict_name(TrVerdict verdict);

@@ -8,7 +8,6 @@ typedef struct TrSearch TrSearch;
 
 TrSearch *tr_search_new(const char *text);
 void tr_search_free(TrSearch *search);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrSearch, tr_search_free)
 
 /* A lower-case ASCII pattern for LIKE that admits every match, whatever the server's collation. */
 const char *tr_search_pattern(const TrSearch *search);

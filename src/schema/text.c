@@ -294,12 +294,6 @@ write_table(const TrTable *table, TrPart part, GString *out)
     g_string_append_c(out, '\n');
 }
 
-void
-tr_table_write_text(const TrTable *table, GString *out)
-{
-    write_table(table, TR_WHOLE_TABLE, out);
-}
-
 static void
 write_join_condition(const TrForeignKey *key, GString *out)
 {

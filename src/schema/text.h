@@ -11,5 +11,3 @@ void tr_index_write(const TrTable *table, const TrIndex *index, GString *out);
 void tr_key_write(const TrForeignKey *key, GString *out);
 /* Appends the type with an enum's labels or a domain's base: `state(in|out)`. */
 void tr_column_write_type(const TrColumn *column, GString *out);
-/* Appends the whole table in full detail, ending in a line end. */
-void tr_table_write_text(const TrTable *table, GString *out);

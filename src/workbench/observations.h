@@ -10,7 +10,6 @@ typedef struct TrObservations TrObservations;
 
 TrObservations *tr_observations_new(void);
 void tr_observations_free(TrObservations *store);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrObservations, tr_observations_free)
 gboolean tr_observations_is_empty(TrObservations *store);
 
 /* Room for one observation, set aside before any SQL is sent. */

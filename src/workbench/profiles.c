@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#define MAX_PROFILES 16
 #define MAX_ID_CHARACTERS 80
 
 /* Clients' entries often set a variable to nothing in place of leaving it out. */
@@ -128,8 +129,9 @@ read_profile(JsonObject *object, GPtrArray *earlier, GError **error)
     return read_optional_fields(object, profile, error) ? g_steal_pointer(&profile) : NULL;
 }
 
-GPtrArray *
-tr_profiles_parse(const char *json, GError **error)
+/* Returns (transfer full) the profiles in @json, a value of PGWB_MCP_PROFILES. */
+static GPtrArray *
+from_json(const char *json, GError **error)
 {
     /* A variable filled from a file that Windows saved starts with its byte-order mark. */
     if (g_str_has_prefix(json, "\xEF\xBB\xBF"))
@@ -141,10 +143,10 @@ tr_profiles_parse(const char *json, GError **error)
     }
     JsonArray *list = tr_json_as_array(root);
     guint count = list != NULL ? json_array_get_length(list) : 0;
-    if (count < 1 || count > TR_PROFILES_MAX)
+    if (count < 1 || count > MAX_PROFILES)
         return tr_fail_null(error, TR_ERROR_INVALID,
                             _("PGWB_MCP_PROFILES must be a JSON array of 1 to %d profiles."),
-                            TR_PROFILES_MAX);
+                            MAX_PROFILES);
 
     g_autoptr(GPtrArray) profiles = tr_connection_array_new();
     for (guint i = 0; i < count; i++) {
@@ -230,5 +232,5 @@ tr_profiles_load(const char *const *names, GError **error)
     if (names != NULL && names[0] != NULL)
         return from_saved(names, error);
     const char *json = variable("PGWB_MCP_PROFILES", NULL);
-    return json != NULL ? tr_profiles_parse(json, error) : from_libpq_variables(error);
+    return json != NULL ? from_json(json, error) : from_libpq_variables(error);
 }

@@ -3,12 +3,7 @@
 
 #include "connections/connection.h"
 
-#define TR_PROFILES_MAX 16
-
 /* Returns (transfer full) at least one TrConnection: the saved ones that @names lists, or with no
  * names those in PGWB_MCP_PROFILES, or else the one that the PG* variables describe.
  * Touches no database and no keychain. */
 GPtrArray *tr_profiles_load(const char *const *names, GError **error);
-
-/* Returns (transfer full) the profiles in @json, a value of PGWB_MCP_PROFILES. */
-GPtrArray *tr_profiles_parse(const char *json, GError **error);

@@ -14,8 +14,9 @@ struct TrWorkspace {
     const TrDatabases *databases;
 };
 
-char *
-tr_workspace_locate(TrApp app)
+/* Returns (transfer full) where that installation keeps its data.db on this system. */
+static char *
+locate(TrApp app)
 {
     return app == TR_APP_DESKTOP
                ? tr_folder_path(TR_FOLDER_DATA, "com.erdbuilderpro.app", "data.db", NULL)
@@ -25,7 +26,7 @@ tr_workspace_locate(TrApp app)
 gboolean
 tr_workspace_exists(TrApp app)
 {
-    g_autofree char *path = tr_workspace_locate(app);
+    g_autofree char *path = locate(app);
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
@@ -73,7 +74,7 @@ tr_workspace_choose(gboolean desktop, gboolean demo, const char *path)
     if (demo)
         workspace->demo = tr_demo_new();
     else if (path == NULL)
-        workspace->path = tr_workspace_locate(desktop ? TR_APP_DESKTOP : TR_APP_CLI);
+        workspace->path = locate(desktop ? TR_APP_DESKTOP : TR_APP_CLI);
     else if (g_file_test(path, G_FILE_TEST_IS_DIR))
         workspace->path = g_build_filename(path, "data.db", NULL);
     else

@@ -9,8 +9,6 @@ typedef enum {
     TR_APP_DESKTOP,
 } TrApp;
 
-/* Returns (transfer full) where that installation keeps its data.db on this system. */
-char *tr_workspace_locate(TrApp app);
 gboolean tr_workspace_exists(TrApp app);
 
 /* Any thread may use it. The file is first opened by a call that needs it, and again after a

@@ -5,8 +5,9 @@
 
 #include <string.h>
 
-char *
-tr_braces_step(const GString *text, const TrNode *node)
+/* Returns (transfer full) one level of indent in the file that @node is from. */
+static char *
+find_step(const GString *text, const TrNode *node)
 {
     while (node->parent != NULL)
         node = node->parent;
@@ -26,7 +27,7 @@ write_on_own_line(GString *out, const GString *text, TrFormat format, const TrNo
     guint count = tr_node_count(table);
     const TrNode *last = count > 0 ? tr_node_child(table, count - 1) : NULL;
     gboolean like_last = last != NULL && tr_lines_is_first(text, last->start);
-    g_autofree char *step = tr_braces_step(text, table);
+    g_autofree char *step = find_step(text, table);
     g_autofree char *base = tr_lines_indent(text, like_last ? last->start : table->value);
     g_autofree char *indent = g_strconcat(base, like_last ? "" : step, NULL);
 

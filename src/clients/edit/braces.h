@@ -8,6 +8,3 @@
 void tr_braces_add(GString *text, TrFormat format, const TrNode *table, const TrNode *member);
 void tr_braces_replace(GString *text, TrFormat format, const TrNode *old, const TrNode *member);
 void tr_braces_remove(GString *text, const TrNode *member);
-
-/* Returns (transfer full) one level of indent in the file that @node is from. */
-char *tr_braces_step(const GString *text, const TrNode *node);

@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-const char *
-tr_lines_ending(const GString *text)
+/* The first line end in @text, or "\n". */
+static const char *
+find_ending(const GString *text)
 {
     const char *end = text->str + tr_lines_end(text, 0);
     if (end[0] != '\r')
@@ -54,7 +55,7 @@ void
 tr_lines_splice(GString *text, gsize start, gsize end, const char *with)
 {
     g_autoptr(GString) piece = g_string_new(with);
-    g_string_replace(piece, "\n", tr_lines_ending(text), 0);
+    g_string_replace(piece, "\n", find_ending(text), 0);
     g_string_erase(text, (gssize)start, (gssize)(end - start));
     g_string_insert_len(text, (gssize)start, piece->str, (gssize)piece->len);
 }

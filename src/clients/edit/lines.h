@@ -3,9 +3,6 @@
 
 #include <glib.h>
 
-/* The first line end in @text, or "\n". */
-const char *tr_lines_ending(const GString *text);
-
 gsize tr_lines_start(const GString *text, gsize at);
 /* The position of the line end, or of the end of @text. */
 gsize tr_lines_end(const GString *text, gsize at);

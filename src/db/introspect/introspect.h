@@ -9,7 +9,7 @@
 TrSchema *tr_introspect_all(TrDb *db, GCancellable *cancel, GError **error);
 
 /* Returns (transfer full) a schema that names every table, but has the detail only of those that
- * @names, which ends in NULL, mean to tr_schema_find_table(). A name that means none is skipped. */
+ * @names, which ends in NULL, mean to tr_table_finder_find(). A name that means none is skipped. */
 TrSchema *tr_introspect_some(TrDb *db, const char *const *names, GCancellable *cancel,
                              GError **error);
 
