@@ -5,6 +5,33 @@
 /* Longer names are compared by their beginning, which bounds the work. */
 #define COMPARED_BYTES 64
 
+const char *
+tr_text_skip_bom(const char *text)
+{
+    return g_str_has_prefix(text, TR_BOM) ? text + strlen(TR_BOM) : text;
+}
+
+gboolean
+tr_text_is_one_of(const char *text, const char *const *words)
+{
+    for (; *words != NULL; words++)
+        if (g_ascii_strcasecmp(text, *words) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+void
+tr_text_append_quoted(GString *out, const char *text, char quote)
+{
+    g_string_append_c(out, quote);
+    for (; *text != '\0'; text++) {
+        if (*text == quote)
+            g_string_append_c(out, quote);
+        g_string_append_c(out, *text);
+    }
+    g_string_append_c(out, quote);
+}
+
 gsize
 tr_text_fit(const char *text, gsize length, gsize limit)
 {

@@ -2,6 +2,18 @@
 
 #include <glib.h>
 
+/* UTF-8's byte-order mark. Windows programs put it before the text that they save or pipe. */
+#define TR_BOM "\xEF\xBB\xBF"
+
+/* Returns the part of @text after its byte-order mark, if it has one. */
+const char *tr_text_skip_bom(const char *text);
+
+/* Whether @text is among @words, which ends in NULL. The case of ASCII letters is ignored. */
+gboolean tr_text_is_one_of(const char *text, const char *const *words);
+
+/* Appends @text between two of @quote, and doubles each @quote inside it. */
+void tr_text_append_quoted(GString *out, const char *text, char quote);
+
 /* The most bytes of @text, up to @limit, that end between two UTF-8 characters. */
 gsize tr_text_fit(const char *text, gsize length, gsize limit);
 

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "base/text.h"
 #include "connections/saved.h"
 #include "connections/url.h"
 #include "doctor/probe.h"
@@ -82,7 +83,7 @@ read_piped_password(GError **error)
     while (length > 0 && (buffer[length - 1] == '\n' || buffer[length - 1] == '\r'))
         buffer[--length] = '\0';
     /* Windows PowerShell may put a byte-order mark before what it pipes. */
-    const char *password = g_str_has_prefix(buffer, "\xef\xbb\xbf") ? buffer + 3 : buffer;
+    const char *password = tr_text_skip_bom(buffer);
     if (*password == '\0' || strcspn(buffer, "\r\n") != length)
         return tr_fail_null(error, TR_ERROR_INVALID,
                             _("With --password-stdin, standard input must hold the password as one "

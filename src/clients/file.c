@@ -1,6 +1,7 @@
 #include "clients/file.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <gio/gio.h>

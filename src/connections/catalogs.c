@@ -98,11 +98,7 @@ tr_catalogs_allow(TrCatalogs *catalogs, const char *const *names)
 static gboolean
 is_offered(const TrCatalogs *catalogs, const char *name)
 {
-    for (char **only = catalogs->only; only != NULL && *only != NULL; only++) {
-        if (g_ascii_strcasecmp(*only, name) == 0)
-            return TRUE;
-    }
-    return catalogs->only == NULL;
+    return catalogs->only == NULL || tr_text_is_one_of(name, (const char *const *)catalogs->only);
 }
 
 /* Returns (transfer full) @connection with the server's --allow added. */

@@ -1,13 +1,13 @@
 #include "connections/file.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "connections/fields.h"
 
 #include <string.h>
 
 #define FORMAT_VERSION "1"
 #define MAX_NAME_LENGTH 80
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 typedef struct {
@@ -295,7 +295,7 @@ tr_connections_file_parse(const char *text, gsize length, const char *path, GErr
 
     g_autofree char *folder = g_path_get_dirname(path);
     Reader reader = {.file = file, .path = path, .folder = folder};
-    gsize start = g_str_has_prefix(file->text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    gsize start = tr_text_skip_bom(file->text) - file->text;
     while (start < length) {
         gsize end = start + line_length(file->text + start);
         reader.line++;
@@ -312,13 +312,10 @@ write_value(GString *out, const char *value)
 {
     g_autofree char *spaced = g_strconcat(" ", value, NULL);
     g_autofree char *read_back = read_value(spaced, NULL);
-    if (g_strcmp0(read_back, value) == 0 && strstr(value, NO_BREAK_SPACE) == NULL) {
+    if (g_strcmp0(read_back, value) == 0 && strstr(value, NO_BREAK_SPACE) == NULL)
         g_string_append(out, value);
-        return;
-    }
-    g_autoptr(GString) doubled = g_string_new(value);
-    g_string_replace(doubled, "\"", "\"\"", 0);
-    g_string_append_printf(out, "\"%s\"", doubled->str);
+    else
+        tr_text_append_quoted(out, value, '"');
 }
 
 static void

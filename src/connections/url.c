@@ -3,6 +3,7 @@
 #include "connections/url.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -22,13 +23,6 @@ static const char *const ignored_parameters[] = {
     "supa",
     NULL,
 };
-
-static gboolean
-is_ignored(const char *key)
-{
-    g_autofree char *lower = g_ascii_strdown(key, -1);
-    return g_strv_contains(ignored_parameters, lower);
-}
 
 /* Text whose escapes are not valid UTF-8 was typed with a plain "%". */
 static char *
@@ -62,7 +56,8 @@ starts_parameter(const char *text)
     gsize length = strspn(text, G_CSET_A_2_Z G_CSET_a_2_z "_-");
     g_autofree char *key = g_strndup(text, length);
     TrField field = 0;
-    return text[length] == '=' && (tr_field_parse(key, &field) || is_ignored(key));
+    return text[length] == '=' &&
+           (tr_field_parse(key, &field) || tr_text_is_one_of(key, ignored_parameters));
 }
 
 /* The last "@" ends the user and password, except one in the value of a parameter. */
@@ -117,7 +112,7 @@ read_query(TrFields *fields, const char *query, GError **error)
     for (char **key = parameters; *key != NULL; key++) {
         const char *value = cut(strchr(*key, '='));
         TrField field = 0;
-        if (**key == '\0' || is_ignored(*key))
+        if (**key == '\0' || tr_text_is_one_of(*key, ignored_parameters))
             continue;
         if (value == NULL || (*key)[strspn(*key, G_CSET_A_2_Z G_CSET_a_2_z "_-")] != '\0')
             return tr_fail(error, TR_ERROR_INVALID,

@@ -8,7 +8,6 @@
 
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MAX_NEAREST 3
 #define MAX_TABLES_SEARCHED 12
 
@@ -135,8 +134,7 @@ static gboolean
 run_guarded(TrDb *db, TrQuery query, TrSink *sink, GCancellable *cancel, GError **error)
 {
     gsize length;
-    if (g_str_has_prefix(query.sql, BYTE_ORDER_MARK)) /* as when it was read from a file */
-        query.sql += strlen(BYTE_ORDER_MARK);
+    query.sql = tr_text_skip_bom(query.sql); /* as when it was read from a file */
     if (!tr_sql_check_query(tr_db_dialect(db), query.sql, &length, error))
         return FALSE;
     g_autofree char *statement = g_strndup(query.sql, length);

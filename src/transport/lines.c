@@ -1,9 +1,10 @@
 #include "transport/lines.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 #define CHUNK ((gsize)64 * 1024)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Moves the unfinished line to the front, and reads more behind it. */
 static gboolean
@@ -49,8 +50,8 @@ gboolean
 tr_lines_next(TrLines *lines, gsize limit, const char **line, gsize *length)
 {
     while (next_line(lines, limit, line, length)) {
-        gsize mark = strlen(BYTE_ORDER_MARK);
-        if (*length >= mark && memcmp(*line, BYTE_ORDER_MARK, mark) == 0) {
+        gsize mark = strlen(TR_BOM);
+        if (*length >= mark && memcmp(*line, TR_BOM, mark) == 0) {
             *line += mark;
             *length -= mark;
         }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/json-reader.h"
+#include "base/text.h"
 #include "connections/catalogs.h"
 
 #include <string.h>
@@ -134,9 +135,7 @@ static GPtrArray *
 from_json(const char *json, GError **error)
 {
     /* A variable filled from a file that Windows saved starts with its byte-order mark. */
-    if (g_str_has_prefix(json, "\xEF\xBB\xBF"))
-        json += 3;
-    g_autoptr(JsonNode) root = tr_json_parse(json, -1, error);
+    g_autoptr(JsonNode) root = tr_json_parse(tr_text_skip_bom(json), -1, error);
     if (root == NULL) {
         g_prefix_error(error, "PGWB_MCP_PROFILES: ");
         return NULL;

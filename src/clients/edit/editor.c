@@ -1,6 +1,7 @@
 #include "clients/edit/editor.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "clients/edit/lines.h"
 #include "clients/edit/syntax.h"
 

@@ -34,7 +34,5 @@ gboolean tr_editor_has_bom(const TrEditor *editor);
 /* The text before any edit, with its byte-order mark; NULL while there was no edit. */
 const GString *tr_editor_original(const TrEditor *editor);
 
-#define TR_BOM "\xEF\xBB\xBF"
-
 /* The most bytes that a file of @client may have. */
 gsize tr_editor_max_size(const TrClient *client);

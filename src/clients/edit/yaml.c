@@ -1,5 +1,6 @@
 /* YAML: libyaml's events give the tree and its positions, and edits go by lines. */
 #include "base/error.h"
+#include "base/text.h"
 #include "clients/edit/braces.h"
 #include "clients/edit/lines.h"
 #include "clients/edit/syntax.h"
@@ -60,15 +61,6 @@ next_event(Parser *parser)
     return FALSE;
 }
 
-static gboolean
-is_one_of(const char *text, const char *const *words)
-{
-    for (; *words != NULL; words++)
-        if (g_ascii_strcasecmp(text, *words) == 0)
-            return TRUE;
-    return FALSE;
-}
-
 static void
 read_scalar(Parser *parser, TrNode *node)
 {
@@ -82,12 +74,14 @@ read_scalar(Parser *parser, TrNode *node)
         node->end = tr_lines_before_ending(parser->text, node->end);
     node->kind = TR_NODE_STRING;
     if (style == YAML_PLAIN_SCALAR_STYLE) {
-        text = is_one_of(text, trues) ? "true" : is_one_of(text, falses) ? "false" : text;
-        if (is_one_of(text, nulls)) {
+        text = tr_text_is_one_of(text, trues)    ? "true"
+               : tr_text_is_one_of(text, falses) ? "false"
+                                                 : text;
+        if (tr_text_is_one_of(text, nulls)) {
             node->kind = TR_NODE_NULL;
             return;
         }
-        if (is_one_of(text, trues) || is_one_of(text, falses) ||
+        if (tr_text_is_one_of(text, trues) || tr_text_is_one_of(text, falses) ||
             text[strspn(text, G_CSET_DIGITS)] == '\0')
             node->kind = TR_NODE_LITERAL;
     }
@@ -217,7 +211,7 @@ static TrNode *
 parse(const GString *text, const TrParseOptions *options, TrFault *fault)
 {
     /* libyaml would pass over a second byte-order mark without counting it. */
-    if (g_str_has_prefix(text->str, "\xEF\xBB\xBF"))
+    if (g_str_has_prefix(text->str, TR_BOM))
         return tr_fault(fault, 0, _("A name was expected here."));
 
     g_auto(Parser) parser = {.text = text, .fault = fault};

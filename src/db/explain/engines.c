@@ -2,6 +2,7 @@
 
 #include "base/json-reader.h"
 #include "base/resource.h"
+#include "base/text.h"
 #include "sql/statement.h"
 
 /* Bounds the search through a MySQL query's views. */
@@ -14,22 +15,14 @@ run_under(const TrPlan *plan, const char *prefix, GError **error)
 }
 
 static void
-append_quoted(GString *out, const char *name)
-{
-    g_autoptr(GString) doubled = g_string_new(name);
-    g_string_replace(doubled, "\"", "\"\"", 0);
-    g_string_append_printf(out, "\"%s\"", doubled->str);
-}
-
-static void
 add_table(TrPlan *plan, const char *schema, const char *name)
 {
     GString *label = g_string_new(NULL);
     if (schema != NULL) {
-        append_quoted(label, schema);
+        tr_text_append_quoted(label, schema, '"');
         g_string_append_c(label, '.');
     }
-    append_quoted(label, name);
+    tr_text_append_quoted(label, name, '"');
     g_ptr_array_add(plan->tables, g_string_free(label, FALSE));
 }
 

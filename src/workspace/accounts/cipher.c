@@ -1,6 +1,7 @@
 #include "workspace/accounts/cipher.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <openssl/evp.h>
 
@@ -69,7 +70,7 @@ read_secret(const char *path)
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL))
         return NULL;
-    return g_strstrip(g_strdup(text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0)));
+    return g_strstrip(g_strdup(tr_text_skip_bom(text)));
 }
 
 char *
