@@ -7,4 +7,5 @@ sources += files(
   'json-writer.c',
   'secret.c',
   'text.c',
+  'variable.c',
 )

@@ -1,5 +1,6 @@
 /* trestle mcp */
 #include "base/error.h"
+#include "base/variable.h"
 #include "cli/command.h"
 #include "cli/server.h"
 #include "platform/process.h"
@@ -36,13 +37,6 @@ serve_http(const TrServer *server, guint16 port, const char *token_variable, GEr
     return TRUE;
 }
 
-static gboolean
-is_set(const char *variable)
-{
-    const char *value = g_getenv(variable);
-    return value != NULL && *value != '\0';
-}
-
 gboolean
 tr_command_mcp(char ***args, GError **error)
 {
@@ -57,8 +51,9 @@ tr_command_mcp(char ***args, GError **error)
                           entries, &source, 0, error))
         return FALSE;
 
-    gboolean from_variables = option == NULL && source.workbench && is_set("PGWB_MCP_PORT");
-    const char *port_text = from_variables ? g_getenv("PGWB_MCP_PORT") : option;
+    const char *port_variable = source.workbench ? tr_variable_get("PGWB_MCP_PORT", NULL) : NULL;
+    gboolean from_variables = option == NULL && port_variable != NULL;
+    const char *port_text = from_variables ? port_variable : option;
     guint64 port = 0;
     if (port_text != NULL &&
         !g_ascii_string_to_unsigned(port_text, 10, 0, G_MAXUINT16, &port, NULL))

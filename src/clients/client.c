@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/variable.h"
 
 const TrClient *
 tr_client_lookup(const char *id, GError **error)
@@ -64,8 +65,8 @@ static char *
 find_user_file(const TrClient *client)
 {
     for (const TrClientOverride *override = client->overrides; override->variable; override++) {
-        const char *value = g_getenv(override->variable);
-        if (value != NULL && *value != '\0')
+        const char *value = tr_variable_get(override->variable, NULL);
+        if (value != NULL)
             return g_build_filename(value, override->path, NULL);
     }
     char *packaged = find_packaged_file(client);

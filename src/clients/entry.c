@@ -1,6 +1,7 @@
 #include "clients/entry.h"
 
 #include "base/error.h"
+#include "base/variable.h"
 #include "platform/files.h"
 
 #include <string.h>
@@ -114,8 +115,8 @@ set_command(const TrClient *client, TrNode *entry, char **argv)
 static gboolean
 is_in_use(const TrLaunch *launch, const char *name)
 {
-    const char *value = g_getenv(name);
-    return launch->os == TR_OS_RUNNING && value != NULL && *value != '\0' &&
+    const char *value = tr_variable_get(name, NULL);
+    return launch->os == TR_OS_RUNNING && value != NULL &&
            !matches("^(unix:path=)?/run/user/[0-9]+(/bus)?$", value);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/json-reader.h"
+#include "base/variable.h"
 #include "config.h"
 #include "connections/catalogs.h"
 #include "platform/launcher.h"
@@ -145,10 +146,11 @@ add_connection_variables(GStrvBuilder *needed, GStrvBuilder *unknown, const char
 static void
 add_profile_variables(TrLaunch *launch, GStrvBuilder *needed, GStrvBuilder *optional)
 {
-    const char *text = g_getenv(PROFILES_VARIABLE);
-    if (text == NULL || *text == '\0') {
+    const char *text = tr_variable_get(PROFILES_VARIABLE, NULL);
+    if (text == NULL) {
         g_strv_builder_add_many(needed, "PGDATABASE", "PGUSER", NULL);
-        launch->lacks_profile = g_getenv("PGDATABASE") == NULL || g_getenv("PGUSER") == NULL;
+        launch->lacks_profile =
+            tr_variable_get("PGDATABASE", NULL) == NULL || tr_variable_get("PGUSER", NULL) == NULL;
     } else {
         g_strv_builder_add(needed, PROFILES_VARIABLE);
         g_autoptr(JsonNode) root = tr_json_parse(text, -1, NULL);

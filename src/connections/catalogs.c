@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/variable.h"
 #include "connections/saved.h"
 #include "connections/url.h"
 
@@ -47,9 +48,9 @@ void
 tr_catalogs_add_saved(TrCatalogs *catalogs)
 {
     catalogs->saved = tr_saved_cache_new();
-    const char *url = g_getenv(URL_VARIABLE);
+    const char *url = tr_variable_get(URL_VARIABLE, NULL);
     /* A client that forwards a variable which is not set may pass its own ${...} on as it is. */
-    if (url == NULL || *url == '\0' || g_str_has_prefix(url, "${"))
+    if (url == NULL || g_str_has_prefix(url, "${"))
         return;
     g_autoptr(GError) error = NULL;
     g_autoptr(TrConnection) connection = tr_connection_from_url(URL_CATALOG, url, &error);

@@ -3,20 +3,13 @@
 #include "base/error.h"
 #include "base/json-reader.h"
 #include "base/text.h"
+#include "base/variable.h"
 #include "connections/catalogs.h"
 
 #include <string.h>
 
 #define MAX_PROFILES 16
 #define MAX_ID_CHARACTERS 80
-
-/* Clients' entries often set a variable to nothing in place of leaving it out. */
-static const char *
-variable(const char *name, const char *fallback)
-{
-    const char *value = g_getenv(name);
-    return value != NULL && *value != '\0' ? value : fallback;
-}
 
 static void
 set_host(TrConnection *profile, const char *host)
@@ -85,7 +78,7 @@ read_optional_fields(JsonObject *object, TrConnection *profile, GError **error)
             return tr_fail(error, TR_ERROR_INVALID,
                            _("\"ssl\" must be true or false, without quotes."));
         profile->tls = ssl ? TR_TLS_VERIFY_FULL : TR_TLS_DISABLE;
-        profile->tls_ca = ssl ? g_strdup(variable("PGSSLROOTCERT", NULL)) : NULL;
+        profile->tls_ca = ssl ? g_strdup(tr_variable_get("PGSSLROOTCERT", NULL)) : NULL;
     }
     if (json_object_has_member(object, "passwordEnv")) {
         /* The value is not repeated: it may be a password in the wrong place. */
@@ -165,32 +158,32 @@ from_libpq_variables(GError **error)
 {
     static const char *const required[] = {"PGDATABASE", "PGUSER"};
     for (gsize i = 0; i < G_N_ELEMENTS(required); i++) {
-        if (variable(required[i], NULL) == NULL)
+        if (tr_variable_get(required[i], NULL) == NULL)
             return tr_fail_null(error, TR_ERROR_INVALID,
                                 _("%s is not set. Set PGDATABASE and PGUSER, or name a saved "
                                   "connection with --connection."),
                                 required[i]);
     }
-    if (!check_not_url("PGHOST", variable("PGHOST", ""), error) ||
-        !check_not_url("PGDATABASE", variable("PGDATABASE", ""), error))
+    if (!check_not_url("PGHOST", tr_variable_get("PGHOST", ""), error) ||
+        !check_not_url("PGDATABASE", tr_variable_get("PGDATABASE", ""), error))
         return NULL;
     g_autoptr(TrConnection) profile = tr_connection_new("default", TR_ENGINE_POSTGRESQL);
-    g_autofree char *port_text = g_strstrip(g_strdup(variable("PGPORT", "5432")));
+    g_autofree char *port_text = g_strstrip(g_strdup(tr_variable_get("PGPORT", "5432")));
     guint64 port = 0;
     if (!g_ascii_string_to_unsigned(port_text, 10, 1, G_MAXUINT16, &port, NULL))
         return tr_fail_null(error, TR_ERROR_INVALID, _("PGPORT must be a number from 1 to 65535."));
-    if (!tr_tls_mode_parse(variable("PGSSLMODE", "prefer"), &profile->tls))
+    if (!tr_tls_mode_parse(tr_variable_get("PGSSLMODE", "prefer"), &profile->tls))
         return tr_fail_null(error, TR_ERROR_INVALID,
                             _("PGSSLMODE must be disable, prefer, require, verify-ca or "
                               "verify-full."));
-    set_host(profile, variable("PGHOST", "localhost"));
+    set_host(profile, tr_variable_get("PGHOST", "localhost"));
     profile->port = (guint16)port;
     profile->database = g_strdup(g_getenv("PGDATABASE"));
     profile->user = g_strdup(g_getenv("PGUSER"));
-    profile->tls_ca = g_strdup(variable("PGSSLROOTCERT", NULL));
-    profile->tls_cert = g_strdup(variable("PGSSLCERT", NULL));
-    profile->tls_key = g_strdup(variable("PGSSLKEY", NULL));
-    if (variable("PGPASSWORD", NULL) != NULL)
+    profile->tls_ca = g_strdup(tr_variable_get("PGSSLROOTCERT", NULL));
+    profile->tls_cert = g_strdup(tr_variable_get("PGSSLCERT", NULL));
+    profile->tls_key = g_strdup(tr_variable_get("PGSSLKEY", NULL));
+    if (tr_variable_get("PGPASSWORD", NULL) != NULL)
         tr_connection_set_password(profile, TR_PASSWORD_GIVEN, g_getenv("PGPASSWORD"));
 
     GPtrArray *profiles = tr_connection_array_new();
@@ -230,6 +223,6 @@ tr_profiles_load(const char *const *names, GError **error)
 {
     if (names != NULL && names[0] != NULL)
         return from_saved(names, error);
-    const char *json = variable("PGWB_MCP_PROFILES", NULL);
+    const char *json = tr_variable_get("PGWB_MCP_PROFILES", NULL);
     return json != NULL ? from_json(json, error) : from_libpq_variables(error);
 }

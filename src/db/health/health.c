@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "base/resource.h"
+#include "base/variable.h"
 #include "db/db.h"
 #include "db/health/checks.h"
 
@@ -135,9 +136,7 @@ write_report(Outcome *outcomes, guint count, guint most, GString *out)
 static const char *
 get_long_seconds(GError **error)
 {
-    const char *text = g_getenv(LONG_SECONDS_VARIABLE);
-    if (text == NULL || *text == '\0')
-        return DEFAULT_LONG_SECONDS;
+    const char *text = tr_variable_get(LONG_SECONDS_VARIABLE, DEFAULT_LONG_SECONDS);
     if (!g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT32, NULL, NULL))
         return tr_fail_null(error, TR_ERROR_INVALID,
                             _("%s must be a whole number of seconds, from 1 up. Correct it, or "

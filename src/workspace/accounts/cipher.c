@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/variable.h"
 
 #include <openssl/evp.h>
 
@@ -55,13 +56,6 @@ decrypt(const GByteArray *bytes, const char *secret)
     return opened ? (char *)g_steal_pointer(&plain) : NULL;
 }
 
-static const char *
-get_variable(const char *name)
-{
-    const char *value = g_getenv(name);
-    return value != NULL && *value != '\0' ? value : NULL;
-}
-
 /* Returns (transfer full) the text of @path, trimmed as the app trims it: of a byte-order mark too.
  */
 static char *
@@ -81,9 +75,8 @@ tr_cipher_open(const char *sealed, const char *key_file, gboolean *public_key, G
         return tr_fail_null(error, TR_ERROR_INVALID,
                             _("It is damaged. Save the password again in the app's DB Client."));
 
-    const char *given = get_variable("ERD_ENCRYPTION_KEY");
-    if (get_variable("ERD_ENCRYPTION_KEY_FILE") != NULL)
-        key_file = get_variable("ERD_ENCRYPTION_KEY_FILE");
+    const char *given = tr_variable_get("ERD_ENCRYPTION_KEY", NULL);
+    key_file = tr_variable_get("ERD_ENCRYPTION_KEY_FILE", key_file);
     g_autofree char *secret = given != NULL ? g_strdup(given) : read_secret(key_file);
 
     char *password = secret != NULL ? decrypt(bytes, secret) : NULL;
