@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "config.h"
+#include "platform/process.h"
 
 #include <string.h>
 
@@ -46,4 +47,19 @@ tr_command_parse(char ***args, const char *usage, const char *summary, const GOp
     if (g_strv_length(*args) - 1 > most_words)
         return tr_fail(error, TR_ERROR_USAGE, _("There are too many arguments."));
     return source == NULL || tr_source_check(source, error);
+}
+
+static gboolean
+set_flag(gpointer flag)
+{
+    *(gboolean *)flag = TRUE;
+    return G_SOURCE_REMOVE;
+}
+
+const gboolean *
+tr_command_watch_for_stop(void)
+{
+    static gboolean must_stop;
+    tr_platform_on_stop(set_flag, &must_stop);
+    return &must_stop;
 }

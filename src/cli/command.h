@@ -14,6 +14,10 @@ gboolean tr_command_parse(char ***args, const char *usage, const char *summary,
                           const GOptionEntry *entries, TrSource *source, guint most_words,
                           GError **error);
 
+/* Returns a flag that the main context sets at Ctrl+C or SIGTERM. A second signal ends the process
+ * at once. */
+const gboolean *tr_command_watch_for_stop(void);
+
 TrCommand tr_command_mcp;
 TrCommand tr_command_call;
 TrCommand tr_command_demo;

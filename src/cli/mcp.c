@@ -10,29 +10,21 @@
 #include <stdio.h>
 
 static gboolean
-set_flag(gpointer flag)
-{
-    *(gboolean *)flag = TRUE;
-    return G_SOURCE_REMOVE; /* a second signal ends the process at once */
-}
-
-static gboolean
 serve_http(const TrServer *server, guint16 port, const char *token_variable, GError **error)
 {
-    static gboolean must_stop;
     const char *token = g_getenv(token_variable);
     if (!tr_loopback_token_is_valid(token))
         return tr_fail(error, TR_ERROR_INVALID,
                        _("Set %s to a secret of %d or more ASCII characters, with no spaces. "
                          "`openssl rand -hex 32` makes one."),
                        token_variable, TR_TOKEN_MIN_LENGTH);
-    tr_platform_on_stop(set_flag, &must_stop);
+    const gboolean *must_stop = tr_command_watch_for_stop();
     g_autoptr(TrLoopback) loopback = tr_loopback_new(server, port, token, error);
     if (loopback == NULL)
         return FALSE;
     fprintf(stderr, _("Trestle is listening at %s\n"), tr_loopback_url(loopback));
     fflush(stderr);
-    while (!must_stop)
+    while (!*must_stop)
         g_main_context_iteration(NULL, TRUE);
     return TRUE;
 }

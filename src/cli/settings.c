@@ -30,13 +30,6 @@ serve_for_parent(GError **error)
 }
 
 static gboolean
-set_flag(gpointer flag)
-{
-    *(gboolean *)flag = TRUE;
-    return G_SOURCE_REMOVE;
-}
-
-static gboolean
 keep_waking(gpointer unused)
 {
     return G_SOURCE_CONTINUE;
@@ -59,7 +52,6 @@ announce(const char *address, gboolean is_new, gboolean open_browser)
 gboolean
 tr_command_settings(char ***args, GError **error)
 {
-    static gboolean must_stop;
     gint port = 0;
     gboolean no_browser = FALSE;
     gboolean is_child = FALSE;
@@ -79,14 +71,14 @@ tr_command_settings(char ***args, GError **error)
         return tr_fail(error, TR_ERROR_USAGE, _("%s must be a whole number from %s to %s."),
                        "--port", "0", "65535");
 
-    tr_platform_on_stop(set_flag, &must_stop);
+    const gboolean *must_stop = tr_command_watch_for_stop();
     g_autoptr(TrSettings) settings = NULL;
     g_autofree char *address = tr_settings_open((guint16)port, &settings, error);
     if (address == NULL)
         return FALSE;
     announce(address, settings != NULL, !no_browser);
     guint timer = g_timeout_add_seconds(IDLE_CHECK_SECONDS, keep_waking, NULL);
-    while (settings != NULL && !must_stop && !tr_settings_is_idle(settings))
+    while (settings != NULL && !*must_stop && !tr_settings_is_idle(settings))
         g_main_context_iteration(NULL, TRUE);
     g_source_remove(timer);
     return TRUE;
