@@ -160,6 +160,7 @@ test('an entry that could not work gets a note', () => {
   write(file('cursor'), read(file('cursor')).replace('${env:PGDATABASE}', 'shop'));
   assert.deepEqual(status('cursor', '--workbench')[0].notes, []);
   assert.equal(person({ PGDATABASE: 'shop', PGUSER: 'me' }).ok('install', 'cursor', '--workbench').stderr, '');
+  assert.match(person({ PGDATABASE: '', PGUSER: 'me' }).ok('install', 'cursor', '--workbench').stderr, /will not start/);
 });
 
 test('two entries for one source are warned of', () => {
