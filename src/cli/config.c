@@ -89,7 +89,12 @@ tr_command_config(char ***args, GError **error)
     if (launch == NULL || !(shell != NULL ? print_command(client, launch, shell, notes, error)
                                           : print_entry(client, launch, notes, error)))
         return FALSE;
-    if (os != TR_OS_RUNNING && command == NULL)
+    gboolean is_guess = os != TR_OS_RUNNING && command == NULL;
+    if (is_guess && os == TR_OS_WINDOWS)
+        /* TRANSLATORS: keep USERNAME as it is. */
+        g_ptr_array_add(notes, g_strdup(_("In the program's path, replace USERNAME with the name "
+                                          "of your folder in C:\\Users, or give --command.")));
+    else if (is_guess)
         g_ptr_array_add(notes, g_strdup(_("The program's path is that of the usual package. If "
                                           "Trestle is elsewhere there, give --command.")));
     tr_print_notes(notes);

@@ -12,11 +12,12 @@
 
 const char *const tr_launch_entry_names[] = {"trestle", "trestle-workbench", NULL};
 
-/* Where each system's package puts the program, for an entry made on another system. */
+/* Where each system's package puts the program, for an entry made on another system. Windows has it
+ * in the user's folder, and few clients would expand %LOCALAPPDATA% in a command. */
 static const char *const packaged_programs[] = {
     [TR_OS_LINUX] = "/usr/bin/trestle",
     [TR_OS_MACOS] = "/Applications/Trestle.app/Contents/MacOS/trestle",
-    [TR_OS_WINDOWS] = "C:\\Program Files\\Trestle\\bin\\trestle.exe",
+    [TR_OS_WINDOWS] = "C:\\Users\\USERNAME\\AppData\\Local\\Programs\\Trestle\\bin\\trestle.exe",
 };
 
 static const char *const desktop_variables[] = {

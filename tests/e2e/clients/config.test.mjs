@@ -52,9 +52,11 @@ test('Hermes also gets the fields of its dialog', () => {
 test('another system gets its own paths', () => {
   const me = person();
   const workspace = 'C:\\Users\\Zoë O\'Neil\\data.db';
+  const installed = 'C:\\Users\\USERNAME\\AppData\\Local\\Programs\\Trestle\\bin\\trestle.exe';
   for (const client of everyClient) {
     const entry = printedEntry(me, client, '--os', 'windows', '--workspace', workspace);
-    assert.deepEqual(commandLine(entry), ['C:\\Program Files\\Trestle\\bin\\trestle.exe', 'mcp', '--workspace', workspace]);
+    assert.deepEqual(commandLine(entry), [installed, 'mcp', '--workspace', workspace]);
+    assert.match(entry.stderr, /replace USERNAME/);
   }
   assert.equal(printedEntry(me, 'zed', '--os', 'macos').command, '/Applications/Trestle.app/Contents/MacOS/trestle');
   for (const [client, os, place] of [
