@@ -197,6 +197,9 @@ remove_quoting_modes(const char *sql_mode)
 static gboolean
 pin_settings(TrMysql *session, GError **error)
 {
+    /* Before anything is read: init_connect or a reset can undo the character set of the login. */
+    if (!send_statement(session, "SET NAMES utf8mb4", NULL, error))
+        return FALSE;
     g_autoptr(TrRows) server =
         tr_mysql_look_up(session, tr_resource_text("db/mysql/sql/modes.sql"), NULL, error);
     if (server == NULL)
@@ -210,7 +213,7 @@ pin_settings(TrMysql *session, GError **error)
             ? g_strdup_printf("max_statement_time = %u.%03u", ms / 1000, ms % 1000)
             : g_strdup_printf("max_execution_time = %u", ms);
     g_autofree char *settings = g_strdup_printf(
-        "SET NAMES utf8mb4, autocommit = 1, sql_quote_show_create = 1, "
+        "SET autocommit = 1, sql_quote_show_create = 1, "
         "group_concat_max_len = CAST(GREATEST(@@group_concat_max_len, %d) AS UNSIGNED), "
         "sql_mode = '%s', %s, @trestle_tls = %d, "
         "sql_select_limit = %" G_GUINT64_FORMAT,

@@ -153,6 +153,18 @@ for (const start of [startMariadb, startMysql]) {
       assert.notEqual((await trestle.rows('SELECT CONNECTION_ID()'))[0][0], id);
     });
 
+    test("checks a database's views when the server changes the character set of a login", async () => {
+      server.sql(
+        `CREATE DATABASE café; CREATE VIEW café.locker AS SELECT GET_LOCK('held', 0) AS got;
+         CREATE USER guest; GRANT SELECT, SHOW VIEW ON café.* TO guest;
+         SET GLOBAL init_connect = 'SET NAMES latin1'`,
+      );
+      const login = `mysql://guest@${server.host}:${server.port}/caf%C3%A9`;
+      const { text } = await using(login, (guest) => guest.attempt('SELECT * FROM locker'));
+      server.sql("SET GLOBAL init_connect = ''");
+      assert.match(text, /Refused: .*get_lock/i);
+    });
+
     test('connects through a socket, and never shows a wrong password', async () => {
       const login = `mysql://admin:${server.password}@/shop?socket=${server.socket}`;
       assert.deepEqual(await using(login, (local) => local.rows('SELECT 1')), [[1]]);
