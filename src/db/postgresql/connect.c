@@ -147,16 +147,19 @@ tr_pg_interrupt(PGconn *conn)
     return GPOINTER_TO_INT(g_async_queue_timeout_pop(outcome, INTERRUPT_TIMEOUT)) == DELIVERED;
 }
 
-/* libpq gives no code for a failed connection, so the remedy is chosen by its words. */
+/* libpq gives no code for a failed connection, and translates its own words. So the remedy is
+ * chosen by the @stage that was reached, the files that are named and the server's words. */
 static const char *
-choose_remedy(PGconn *conn, const TrConnection *connection, const char *reason)
+choose_remedy(PGconn *conn, const TrConnection *connection, ConnStatusType stage,
+              const char *reason)
 {
     if (PQconnectionNeedsPassword(conn) || strstr(reason, "authentication") != NULL)
         return _("Check the connection's user and password.");
-    if (strstr(reason, "private key") != NULL)
+    if (strstr(reason, connection->tls_key != NULL ? connection->tls_key : "postgresql.key") !=
+        NULL)
         return _("Check that sslkey names the unencrypted key of the certificate in sslcert.");
     if (connection->tls >= TR_TLS_REQUIRE &&
-        (strstr(reason, "certificate") != NULL ||
+        (stage == CONNECTION_SSL_STARTUP || strstr(reason, "certificate") != NULL ||
          (strstr(reason, "SSL") != NULL && strstr(reason, "FATAL") == NULL)))
         return connection->origin == TR_ORIGIN_OTHER
                    ? _("Check that the server offers TLS, and name its CA in the variable "
@@ -171,12 +174,12 @@ choose_remedy(PGconn *conn, const TrConnection *connection, const char *reason)
 }
 
 static void
-fail_to_connect(PGconn *conn, const TrConnection *connection, GError **error)
+fail_to_connect(PGconn *conn, const TrConnection *connection, ConnStatusType stage, GError **error)
 {
     g_autofree char *reason = g_strstrip(g_utf8_make_valid(PQerrorMessage(conn), -1));
     /* TRANSLATORS: the connection's name, libpq's reason, then a sentence of advice. */
     g_set_error(error, TR_ERROR, TR_ERROR_UNAVAILABLE, _("Cannot connect to %s: %s\n%s"),
-                connection->name, reason, choose_remedy(conn, connection, reason));
+                connection->name, reason, choose_remedy(conn, connection, stage, reason));
 }
 
 static void
@@ -201,9 +204,10 @@ tr_pg_connect(const TrConnection *connection, const char *application_name, cons
     PQsetNoticeReceiver(conn, drop_notice, NULL);
     gint64 deadline = g_get_monotonic_time() + CONNECT_TIMEOUT_S * G_TIME_SPAN_SECOND;
     PostgresPollingStatusType step = PGRES_POLLING_WRITING;
+    ConnStatusType stage = CONNECTION_STARTED;
     while (step != PGRES_POLLING_OK) {
         if (step == PGRES_POLLING_FAILED || PQstatus(conn) == CONNECTION_BAD) {
-            fail_to_connect(conn, connection, error);
+            fail_to_connect(conn, connection, stage, error);
             return NULL;
         }
         if (wait_for_socket(conn, step == PGRES_POLLING_WRITING, deadline, cancel) ==
@@ -214,6 +218,7 @@ tr_pg_connect(const TrConnection *connection, const char *application_name, cons
                                 connection->name, PQhost(conn), CONNECT_TIMEOUT_S);
         if (g_cancellable_set_error_if_cancelled(cancel, error))
             return NULL;
+        stage = PQstatus(conn);
         step = PQconnectPoll(conn);
     }
     PQsetnonblocking(conn, 1);

@@ -1,12 +1,13 @@
 // The PostgreSQL driver: values, errors, limits, cancellation, TLS, poolers and round trips.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import net from 'node:net';
 import { after, before, test } from 'node:test';
 import { TLSSocket } from 'node:tls';
 
 import { startPgbouncer, startPostgres } from '../../support/databases.mjs';
-import { makeCertificate, usage, waitFor } from '../../support/system.mjs';
+import { makeCertificate, makeFolder, usage, waitFor } from '../../support/system.mjs';
 import { open, using } from '../engines/client.mjs';
 import { checkAnswers, checkNoEffects, createCases } from './cases.mjs';
 
@@ -130,6 +131,18 @@ test('each TLS mode checks what it promises, and none falls back to plain text',
     const { text } = await using(`${address}?sslmode=${mode}`, ask, { env: { PGSSLMODE: 'disable' } });
     assert.match(text, outcome, mode);
     assert.ok(!text.includes(server.password));
+  }
+});
+
+test('the advice on TLS is the same when libpq speaks French', async () => {
+  const env = { LANG: 'fr_FR.UTF-8', LOCPATH: makeFolder('locales') };
+  execFileSync('localedef', ['-i', 'fr_FR', '-f', 'UTF-8', `${env.LOCPATH}/${env.LANG}`]);
+  const faults = [
+    [`verify-full&sslrootcert=${tls.ca}.lost`, /certificat racine.*sslrootcert=/s],
+    [`require&sslcert=${tls.cert}&sslkey=${tls.key}.lost`, /clé privée.*sslkey/s],
+  ];
+  for (const [mode, advice] of faults) {
+    assert.match(await using(`${url}?sslmode=${mode}`, (other) => other.refusal('SELECT 1'), { env }), advice);
   }
 });
 
