@@ -245,6 +245,16 @@ resets(const char *sql, const char *setting)
            (tr_token_is(&verb, "RESET") || tr_token_is(&value, "DEFAULT"));
 }
 
+gboolean
+tr_backend_set(TrBackend *backend, const char *script)
+{
+    TrWait wait = tr_wait_for(SETUP_MS, NULL);
+    if (tr_backend_run(backend, script, &wait, NULL))
+        return TRUE;
+    tr_backend_stop(backend, NULL, NULL);
+    return FALSE;
+}
+
 /* SET takes no snapshot, so a SET TRANSACTION may still follow. */
 static void
 restore_setting(TrBackend *backend, const char *sql, const char *setting, guint value)
@@ -252,9 +262,7 @@ restore_setting(TrBackend *backend, const char *sql, const char *setting, guint 
     if (!tr_backend_is_alive(backend) || !resets(sql, setting))
         return;
     g_autofree char *script = g_strdup_printf("SET %s = %u", setting, value);
-    TrWait wait = tr_wait_for(SETUP_MS, NULL);
-    if (!tr_backend_run(backend, script, &wait, NULL))
-        tr_backend_stop(backend, NULL, NULL);
+    tr_backend_set(backend, script);
 }
 
 void

@@ -37,6 +37,8 @@ gboolean tr_wait_check(const TrWait *wait, GError **error);
  * servers that have one. For both, 0 is none. */
 TrBackend *tr_backend_open(const TrConnection *profile, guint timeout_ms, guint check_ms,
                            GCancellable *cancel, GError **error);
+/* Runs a SET of our own between the user's statements, under a time limit. */
+gboolean tr_backend_set(TrBackend *backend, const char *script);
 /* After @sql has completed: if it reset one of those two settings, which gives the server's
  * default, sets that back to what it was opened with. */
 void tr_backend_restore_settings(TrBackend *backend, const char *sql);

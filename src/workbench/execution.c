@@ -227,7 +227,7 @@ keep_utf8(TrExecution *execution)
     if (!tr_backend_is_alive(backend) ||
         g_strcmp0(PQparameterStatus(backend->conn, "client_encoding"), "UTF8") == 0)
         return;
-    if (PQsetClientEncoding(backend->conn, "UTF8") == 0)
+    if (tr_backend_set(backend, "SET client_encoding = 'UTF8'"))
         add_notice(execution, "WARNING", NULL,
                    _("client_encoding was set back to UTF8, which cells are written in."));
 }
