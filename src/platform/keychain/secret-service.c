@@ -149,6 +149,21 @@ find_item(SecretService *service, const TrKeychainRequest *request, SecretItem *
     return !secret_item_get_locked(*item) || fail_locked(error);
 }
 
+/* A service may ask the person to confirm a change. When they dismiss its prompt, libsecret sets no
+ * error and can even report success, so only a search shows what happened. */
+static gboolean
+check_changed(SecretService *service, const TrKeychainRequest *request, gboolean should_exist,
+              GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(SecretItem) item = search(service, request, &cause);
+    if (cause != NULL)
+        return fail_with(cause, error);
+    return (item != NULL) == should_exist ||
+           tr_fail(error, TR_ERROR_FAILED,
+                   _("The keychain did not make the change. Try again, and confirm its prompt."));
+}
+
 gboolean
 tr_keychain_backend_check(TrKeychainRequest *request, GError **error)
 {
@@ -186,9 +201,9 @@ tr_keychain_backend_store(TrKeychainRequest *request, GError **error)
     g_autoptr(GHashTable) attributes = attributes_of(request);
     g_autoptr(SecretValue) value = secret_value_new(request->secret, -1, "text/plain");
     g_autoptr(GError) cause = NULL;
-    return secret_service_store_sync(service, &schema, attributes, SECRET_COLLECTION_DEFAULT,
-                                     request->label, value, request->cancel, &cause) ||
-           fail_with(cause, error);
+    secret_service_store_sync(service, &schema, attributes, SECRET_COLLECTION_DEFAULT,
+                              request->label, value, request->cancel, &cause);
+    return cause != NULL ? fail_with(cause, error) : check_changed(service, request, TRUE, error);
 }
 
 gboolean
@@ -199,9 +214,10 @@ tr_keychain_backend_remove(TrKeychainRequest *request, GError **error)
     g_autoptr(GError) cause = NULL;
     if (service == NULL || !find_item(service, request, &item, error))
         return FALSE;
-    if (item != NULL)
-        secret_item_delete_sync(item, request->cancel, &cause);
-    return cause == NULL || fail_with(cause, error);
+    if (item == NULL)
+        return TRUE;
+    secret_item_delete_sync(item, request->cancel, &cause);
+    return cause != NULL ? fail_with(cause, error) : check_changed(service, request, FALSE, error);
 }
 
 /* Whatever comes of the prompt, the step itself then says how things stand. */

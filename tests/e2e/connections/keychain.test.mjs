@@ -1,14 +1,15 @@
 // Each state of a real gnome-keyring, as a server and as a command meet it.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
 
 import { parse } from 'smol-toml';
 
 import { password, startPostgres } from '../../support/databases.mjs';
-import { startKeyring } from '../../support/keyring.mjs';
+import { startBus, startKeyring } from '../../support/keyring.mjs';
 import { writeConnections } from '../../support/settings.mjs';
+import { startProcess, waitFor } from '../../support/system.mjs';
 import { connect, connectCommand, makeHome, program, run } from '../../support/trestle.mjs';
 
 const [postgres, keyring] = await Promise.all([startPostgres(), startKeyring()]);
@@ -76,6 +77,21 @@ test('locked', async () => {
 test('locked since it started', async () => {
   await keyring.restart({ unlocked: false });
   await survives(/keychain is locked/, keyring.unlock);
+});
+
+test('a prompt that is dismissed saves nothing, and is not taken for a removal', async () => {
+  const bus = await startBus();
+  const service = `${bus.folder}/service`;
+  const build = 'cc -o "$0" "$1" $(pkg-config --cflags --libs gio-2.0)';
+  execFileSync('sh', ['-c', build, service, `${import.meta.dirname}/declining-keychain.c`]);
+  const declining = startProcess(service, [keyring.items()[0].item], { env: bus.env });
+  await waitFor(() => declining.output().includes('ready'), 'the service');
+  savesNothing(/did not make the change/, { home, env: bus.env });
+
+  const copy = makeHome();
+  writeConnections(copy, fs.readFileSync(`${home.path}/.config/trestle/connections.ini`, 'utf8'));
+  assert.match(run(['connection', 'remove', 'shop'], { home: copy, env: bus.env }).stderr, /may still hold the password/);
+  assert.equal(declining.output().match(/dismissed/g).length, 2);
 });
 
 test('absent', async () => {
