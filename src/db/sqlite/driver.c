@@ -186,6 +186,19 @@ check_not_workspace(Session *session, GError **error)
     return TRUE;
 }
 
+/* The file itself is open, so what cannot be opened or written is its write-ahead log. */
+static gboolean
+fail_first_read(Session *session, GError **error)
+{
+    int code = sqlite3_extended_errcode(session->db);
+    if (code != SQLITE_READONLY_DIRECTORY && code != SQLITE_CANTOPEN)
+        return fail_statement(session, NULL, error);
+    return tr_fail(error, TR_ERROR_UNAVAILABLE,
+                   _("Cannot read %s: SQLite must open or create its -wal and -shm files, in the "
+                     "same folder. Get the right to write there, or use a copy in another folder."),
+                   session->connection->database);
+}
+
 static gpointer
 open_session(const TrConnection *connection, GCancellable *cancel, GError **error)
 {
@@ -209,7 +222,7 @@ open_session(const TrConnection *connection, GCancellable *cancel, GError **erro
 
     /* SQLite reads nothing until it must, so only this shows that the file is a database. */
     if (sqlite3_exec(db, "SELECT 1 FROM sqlite_schema LIMIT 1", NULL, NULL, NULL) != SQLITE_OK) {
-        fail_statement(session, NULL, error);
+        fail_first_read(session, error);
         return NULL;
     }
     return check_not_workspace(session, error) ? g_steal_pointer(&session) : NULL;

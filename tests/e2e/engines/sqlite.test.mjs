@@ -1,10 +1,12 @@
 // The SQLite driver and its authorizer.
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { after, test } from 'node:test';
 
 import { startSqlite } from '../../support/databases.mjs';
 import { waitFor } from '../../support/system.mjs';
+import { makeHome, program } from '../../support/trestle.mjs';
 import { hold, open, using } from './client.mjs';
 
 const files = startSqlite();
@@ -92,6 +94,19 @@ test('says so while a writer holds the file, and works afterwards', async () => 
     assert.match(blocked, /keeps .* locked/);
     assert.equal((await hasty.rows('SELECT * FROM item')).length, 3);
   });
+});
+
+test('says why a file with a write-ahead log cannot be read in a folder that is read-only', () => {
+  const guarded = startSqlite();
+  guarded.sql('PRAGMA journal_mode = WAL; CREATE TABLE item (id)');
+  const env = { ...makeHome().env, TRESTLE_DB_URL: guarded.url() };
+  for (const protect of ['mount --bind -o ro "$0" "$0"', 'mount -t tmpfs none /mnt && cp "$0"/* /mnt && chmod 555 /mnt && mount --bind /mnt "$0"']) {
+    // In a mount namespace of its own, and without root's right to write anywhere.
+    const script = `${protect} && exec setpriv --bounding-set=-all --inh-caps=-all "$@"`;
+    const namespace = ['--mount', '--map-root-user', 'sh', '-c', script, guarded.folder];
+    const { stderr } = spawnSync('unshare', [...namespace, program, 'call', 'db_query_read_only', 'sql=SELECT 1'], { env, encoding: 'utf8' });
+    assert.match(stderr, /-wal and -shm files.*use a copy/, protect);
+  }
 });
 
 test('follows a file that is missing, damaged, altered or replaced', async () => {
