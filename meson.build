@@ -29,8 +29,12 @@ add_project_arguments(
   language: 'c',
 )
 
-# Earlier versions of libsoup cannot send from several threads, and of libpq cannot pipeline.
-least_versions = {'libsoup-3.0': '>= 3.2', 'libpq': '>= 14'}
+least_versions = {
+  'libsoup-3.0': '>= 3.2', # sends from several threads
+  'libpq': '>= 14', # pipelines
+  'libmariadb': '>= 3.3', # restricts the login plugins
+  'sqlite3': '>= 3.38', # gives an error's position
+}
 deps = []
 foreach name : [
   'gio-2.0',

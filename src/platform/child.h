@@ -5,11 +5,8 @@
 
 typedef enum {
     TR_CHILD_DEFAULT = 0,
-    /* The system ends the child when this process dies, even by force. On Linux that follows the
-     * calling thread, so call from one that lasts. macOS has no such tie. */
-    TR_CHILD_END_WITH_PARENT = 1 << 0,
     /* The child outlives this process and its terminal. Give it no pipe. */
-    TR_CHILD_DETACHED = 1 << 1,
+    TR_CHILD_DETACHED = 1 << 0,
 } TrChildFlags;
 
 /* Returns (transfer full) the started @argv, which opens no console window. @env holds
@@ -17,9 +14,6 @@ typedef enum {
  * Inside Flatpak only programs of the sandbox can be started, such as tr_platform_own_path(). */
 GSubprocess *tr_child_start(const char *const *argv, const char *const *env,
                             GSubprocessFlags streams, TrChildFlags flags, GError **error);
-
-/* Asks @child to stop, with SIGTERM. Windows has no such request: there it is ended at once. */
-void tr_child_stop(GSubprocess *child);
 
 /* Opens @url in the person's browser, and does not wait for it. The address becomes an argument
  * of another program, which other users of the machine can see. */

@@ -59,19 +59,6 @@ make_private_folder(const char *path, GError **error)
     return FALSE;
 }
 
-gboolean
-tr_file_make_private_folder(const char *path, GError **error)
-{
-    g_autoptr(GError) cause = NULL;
-    g_autofree char *folder = tr_file_resolve(path);
-    if (!make_private_folder(folder, &cause))
-        return tr_fail(error, TR_ERROR_FAILED,
-                       /* TRANSLATORS: a path, then the system's reason. */
-                       _("Cannot create the folder %s: %s. Check who may write there."), path,
-                       cause->message);
-    return TRUE;
-}
-
 static gboolean
 make_parent(const char *path, TrFileAccess access, GError **error)
 {
@@ -136,12 +123,6 @@ tr_file_replace_locked(const char *path, const char *data, gssize size, TrFileAc
                        TrFileCheck *last_check, gpointer check_data, GError **error)
 {
     return replace(path, TR_FILE_DRAFT_SUFFIX, data, size, access, last_check, check_data, error);
-}
-
-gboolean
-tr_file_id_equal(const TrFileId *a, const TrFileId *b)
-{
-    return a->device == b->device && a->inode == b->inode;
 }
 
 TrFileLock *

@@ -1,4 +1,4 @@
-/* Private files, safe replacement, locks and identity. All of these block. Errors are TR_ERROR
+/* Private files, safe replacement and locks. All of these block. Errors are TR_ERROR
  * and name the path. "Private" is mode 0600 or 0700, or on Windows an ACL for the user alone. */
 #pragma once
 
@@ -26,23 +26,11 @@ gboolean tr_file_replace_locked(const char *path, const char *data, gssize size,
                                 TrFileAccess access, TrFileCheck *last_check, gpointer check_data,
                                 GError **error);
 
-/* Creates @path and its missing parents, private. A folder that exists is left as it is. */
-gboolean tr_file_make_private_folder(const char *path, GError **error);
-
 /* FALSE when the mode of @path lets others in, or it is missing. An ACL is not judged. */
 gboolean tr_file_is_private(const char *path);
 
 /* Returns (transfer full) the absolute @path with symbolic links followed. It need not exist. */
 char *tr_file_resolve(const char *path);
-
-/* Tells whether two paths name one file, and whether a path names another file than before. */
-typedef struct {
-    guint64 device, inode;
-} TrFileId;
-
-/* FALSE when @path cannot be reached. On Unix it opens nothing, so SQLite keeps its locks. */
-gboolean tr_file_id(const char *path, TrFileId *id);
-gboolean tr_file_id_equal(const TrFileId *a, const TrFileId *b);
 
 /* Keeps out other processes and other threads. It ends with the process, however that ends. */
 typedef struct TrFileLock TrFileLock;

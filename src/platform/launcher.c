@@ -37,7 +37,6 @@ tr_launcher_new_for(const TrLauncherFacts *facts, GError **error)
     launcher->env = tr_folder_moved_variables();
 
     if (facts->flatpak) {
-        launcher->installation = TR_INSTALLATION_FLATPAK;
         /* Without the option, a client's SIGTERM ends flatpak and leaves Trestle running. */
         g_strv_builder_add_many(argv, "/usr/bin/flatpak", "run", "--die-with-parent", TR_APP_ID,
                                 NULL);
@@ -47,7 +46,6 @@ tr_launcher_new_for(const TrLauncherFacts *facts, GError **error)
             launcher->env = g_environ_setenv(launcher->env, "DBUS_SESSION_BUS_ADDRESS", bus, TRUE);
     } else {
         g_autofree char *contents = tr_system_app_contents(facts->program);
-        launcher->installation = contents ? TR_INSTALLATION_MACOS_APP : TR_INSTALLATION_PLAIN;
         /* An update moves a link such as bin/trestle, and removes the versioned folder behind it.
          * An app keeps its place. */
         gboolean by_link = contents == NULL && facts->invoked_by != NULL;

@@ -3,14 +3,7 @@
 
 #include <glib.h>
 
-typedef enum {
-    TR_INSTALLATION_PLAIN, /* a build folder, the .deb, the .msi or a copied program */
-    TR_INSTALLATION_FLATPAK,
-    TR_INSTALLATION_MACOS_APP,
-} TrInstallation;
-
 typedef struct {
-    TrInstallation installation;
     /* An absolute program that survives an update, then any arguments that come before Trestle's
      * own: {"/usr/bin/trestle"} or {"/usr/bin/flatpak", "run", "--die-with-parent", ID}. */
     GStrv argv;

@@ -8,12 +8,6 @@ static const char *const names[] = {
     [TR_OS_WINDOWS] = "windows",
 };
 
-const char *
-tr_os_name(TrOs os)
-{
-    return names[os];
-}
-
 gboolean
 tr_os_parse(const char *name, TrOs *os, GError **error)
 {

@@ -16,8 +16,6 @@ typedef enum {
 #define TR_OS_RUNNING ((TrOs)TR_OS_LINUX)
 #endif
 
-/* "linux", "macos" or "windows". */
-const char *tr_os_name(TrOs os);
 /* Reads the value of --os, in any letter case. Fails with TR_ERROR_USAGE. */
 gboolean tr_os_parse(const char *name, TrOs *os, GError **error);
 

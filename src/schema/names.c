@@ -287,10 +287,3 @@ tr_table_finder_find(TrTableFinder *finder, const char *typed, GError **error)
                         _("The name %s fits %u tables. Give one in full, such as: %s."), typed,
                         found->len, list);
 }
-
-TrTable *
-tr_schema_find_table(const TrSchema *schema, const char *typed, GError **error)
-{
-    g_autoptr(TrTableFinder) finder = tr_table_finder_new(schema);
-    return tr_table_finder_find(finder, typed, error);
-}

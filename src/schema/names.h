@@ -32,5 +32,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrTableFinder, tr_table_finder_free)
 /* Finds `name` or `namespace.name`, quoted or not; letter case matters only to tell two apart.
  * The error gives the nearest real names, or the candidates when there are several. */
 TrTable *tr_table_finder_find(TrTableFinder *finder, const char *typed, GError **error);
-/* The same for a single name. */
-TrTable *tr_schema_find_table(const TrSchema *schema, const char *typed, GError **error);

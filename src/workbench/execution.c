@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "base/text.h"
 #include "workbench/capture.h"
 
 #include <string.h>
@@ -10,8 +11,6 @@
 #define MAX_FIELD_CHARACTERS 10000
 #define MAX_NOTICES 100
 #define MAX_NOTICE_BYTES ((gsize)64 << 10)
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 #define TERMINATED "57P01"
 #define CONNECTION_ERRORS "08"
@@ -116,13 +115,6 @@ fail(TrExecution *execution, const char *message)
         execution->own_error = g_strstrip(g_strdup(message));
 }
 
-/* Text from a file may start with a byte-order mark. */
-static const char *
-skip_mark(const char *sql)
-{
-    return g_str_has_prefix(sql, BYTE_ORDER_MARK) ? g_utf8_next_char(sql) : sql;
-}
-
 TrExecution *
 tr_execution_start(TrBackend *backend, const char *sql)
 {
@@ -135,7 +127,7 @@ tr_execution_start(TrBackend *backend, const char *sql)
     PQsetNoticeReceiver(backend->conn, receive_notice, execution);
     /* A space in place of the mark keeps an error's position right. */
     g_autofree char *unmarked =
-        skip_mark(sql) != sql ? g_strconcat(" ", skip_mark(sql), NULL) : NULL;
+        tr_text_skip_bom(sql) != sql ? g_strconcat(" ", tr_text_skip_bom(sql), NULL) : NULL;
     if (!PQsendQueryParams(backend->conn, unmarked != NULL ? unmarked : sql, 0, NULL, NULL, NULL,
                            NULL, 0) ||
         !PQsetSingleRowMode(backend->conn)) {
@@ -247,7 +239,7 @@ tr_execution_read(TrExecution *execution, const TrWait *wait)
     take_notifications(execution);
     keep_utf8(execution);
     if (!tr_execution_failed(execution))
-        tr_backend_restore_settings(execution->backend, skip_mark(execution->sql));
+        tr_backend_restore_settings(execution->backend, tr_text_skip_bom(execution->sql));
     return TRUE;
 }
 

@@ -16,7 +16,8 @@ LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
     tr_table_add_column(table, &(TrColumn){text, "int"});
     tr_introspect_read_sqlite_statement(table, NULL, text);
     tr_introspect_read_sqlite_statement(table, "i", text);
-    g_assert_true(tr_schema_find_table(schema, typed, NULL) == table);
+    g_autoptr(TrTableFinder) finder = tr_table_finder_new(schema);
+    g_assert_true(tr_table_finder_find(finder, typed, NULL) == table);
     g_ptr_array_unref(tr_schema_compare(schema, schema));
 
     for (TrSchemaFormat format = TR_SCHEMA_TEXT; format <= TR_SCHEMA_MERMAID; format++) {

@@ -44,7 +44,7 @@ test_modes(void)
     g_assert_true(tr_file_replace("usual/file", "3", -1, TR_FILE_PRIVATE, NULL));
     g_assert_cmpuint(mode_of("usual/file"), ==, 0600);
 
-    g_assert_true(tr_file_make_private_folder("usual/a/b/", NULL));
+    g_assert_true(tr_file_replace("usual/a/b/file", "", -1, TR_FILE_PRIVATE, NULL));
     g_assert_cmpuint(mode_of("usual"), ==, 0755);
     g_assert_cmpuint(mode_of("usual/a"), ==, 0700);
     g_assert_cmpuint(mode_of("usual/a/b"), ==, 0700);
@@ -132,27 +132,6 @@ test_stop(void)
     g_assert_cmpuint(stops, ==, 2);
 }
 
-static void
-test_child_ends_with_parent(void)
-{
-    g_autofree char *self = tr_platform_own_path();
-    g_autoptr(GSubprocess) parent =
-        g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, self, "die-with-child", NULL);
-    g_autofree char *output = NULL;
-    /* The pipe closes when the grandchild is gone too. */
-    g_assert_true(g_subprocess_communicate_utf8(parent, NULL, NULL, &output, NULL, NULL));
-    g_assert_cmpstr(output, ==, "started");
-}
-
-static void
-die_with_child(void)
-{
-    const char *argv[] = {"sh", "-c", "sleep 20 >/dev/null; echo survived", NULL};
-    if (tr_child_start(argv, NULL, G_SUBPROCESS_FLAGS_NONE, TR_CHILD_END_WITH_PARENT, NULL))
-        g_print("started");
-    raise(SIGKILL);
-}
-
 static gboolean
 echoes(int terminal)
 {
@@ -205,8 +184,6 @@ test_open_url(void)
 int
 main(int argc, char **argv)
 {
-    if (g_strcmp0(argv[1], "die-with-child") == 0)
-        die_with_child();
     if (g_strcmp0(argv[1], "ask") == 0) {
         g_strfreev(tr_platform_init(argc, argv));
         g_autofree char *password = tr_platform_read_password(">", NULL);
@@ -225,7 +202,6 @@ main(int argc, char **argv)
     g_test_add_func("/linux/files/failed-write", test_failed_write_keeps_the_file);
     g_test_add_func("/linux/launcher-environment", test_launcher_environment);
     g_test_add_func("/linux/stop", test_stop);
-    g_test_add_func("/linux/child-ends-with-parent", test_child_ends_with_parent);
     g_test_add_data_func("/linux/password/typed", NULL, test_password);
     g_test_add_data_func("/linux/password/interrupted", "yes", test_password);
     g_test_add_func("/linux/open-url", test_open_url);

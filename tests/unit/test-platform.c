@@ -26,7 +26,7 @@ test_os_names(void)
     g_autoptr(GError) error = NULL;
     TrOs os;
     g_assert_true(tr_os_parse("macOS", &os, NULL));
-    g_assert_cmpstr(tr_os_name(os), ==, "macos");
+    g_assert_cmpint(os, ==, TR_OS_MACOS);
     g_assert_false(tr_os_parse("beos", &os, &error));
     g_assert_error(error, TR_ERROR, TR_ERROR_USAGE);
 }
@@ -75,15 +75,12 @@ test_launchers(void)
 {
     static const struct {
         TrLauncherFacts facts;
-        TrInstallation installation;
         const char *command; /* NULL when it is refused */
     } rows[] = {
-        {{"/usr/bin/trestle", TRUE}, TR_INSTALLATION_PLAIN, "/usr/bin/trestle"},
+        {{"/usr/bin/trestle", TRUE}, "/usr/bin/trestle"},
         {{"/app/bin/trestle", TRUE, TRUE},
-         TR_INSTALLATION_FLATPAK,
          "/usr/bin/flatpak run --die-with-parent org.trestle.Trestle"},
         {{"/Volumes/Disk/Trestle.app/Contents/MacOS/trestle"},
-         TR_INSTALLATION_MACOS_APP,
          "/Volumes/Disk/Trestle.app/Contents/MacOS/trestle"},
         {{"/Volumes/Trestle/Trestle.app/Contents/MacOS/trestle", TRUE}},
         {{"/private/var/folders/x/T/AppTranslocation/1F/d/Trestle.app/Contents/MacOS/trestle"}},
@@ -99,7 +96,6 @@ test_launchers(void)
         }
         g_autofree char *command = g_strjoinv(" ", launcher->argv);
         g_assert_cmpstr(command, ==, rows[i].command);
-        g_assert_cmpint(launcher->installation, ==, rows[i].installation);
     }
 }
 
@@ -121,19 +117,13 @@ test_replace(void)
 {
     g_autofree char *folder = g_build_filename(home, "Zoë 日本", "new", NULL);
     g_autofree char *path = g_build_filename(folder, "file", NULL);
-    TrFileId first, again, second;
 
-    g_assert_false(tr_file_id(path, &first));
     g_assert_true(tr_file_replace(path, "a long first text", -1, TR_FILE_PRIVATE, NULL));
-    g_assert_true(tr_file_id(path, &first) && tr_file_id(path, &again));
-    g_assert_true(tr_file_id_equal(&first, &again));
 
     g_assert_true(tr_file_replace(path, "a\nb\r\nleft out", 5, TR_FILE_KEEP_ACCESS, NULL));
     g_autofree char *text = contents_of(path);
     g_assert_cmpstr(text, ==, "a\nb\r\n");
     g_assert_true(tr_file_is_private(path));
-    g_assert_true(tr_file_id(path, &second));
-    g_assert_false(tr_file_id_equal(&first, &second));
 
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     g_assert_cmpstr(g_dir_read_name(listing), ==, "file");
@@ -165,10 +155,9 @@ start_self(const char *mode, const char *value, const char *const *env)
 {
     g_autofree char *self = tr_platform_own_path();
     g_autoptr(GError) error = NULL;
-    GSubprocess *child =
-        tr_child_start((const char *[]){self, "child", mode, value, NULL}, env,
-                       G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE,
-                       TR_CHILD_END_WITH_PARENT, &error);
+    GSubprocess *child = tr_child_start(
+        (const char *[]){self, "child", mode, value, NULL}, env,
+        G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, TR_CHILD_DEFAULT, &error);
     g_assert_no_error(error);
     return child;
 }
@@ -232,7 +221,7 @@ test_lock(void)
     g_assert_null(tr_file_lock(path, 20, &error));
     g_assert_error(error, TR_ERROR, TR_ERROR_CONFLICT);
 
-    tr_child_stop(holder);
+    g_subprocess_force_exit(holder);
     TrFileLock *lock = tr_file_lock(path, 30000, NULL);
     g_assert_nonnull(lock);
     g_assert_null(tr_file_lock(path, 0, NULL));

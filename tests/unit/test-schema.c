@@ -127,6 +127,13 @@ test_compare(void)
                     "old: table of 1 column only in the database\n");
 }
 
+static TrTable *
+find_table(const TrSchema *schema, const char *typed, GError **error)
+{
+    g_autoptr(TrTableFinder) finder = tr_table_finder_new(schema);
+    return tr_table_finder_find(finder, typed, error);
+}
+
 static void
 test_ambiguous_name(void)
 {
@@ -134,11 +141,11 @@ test_ambiguous_name(void)
     add_table(schema, "a", "t", LIST("x"));
     TrTable *second = add_table(schema, "B", "t", LIST("x"));
     g_autoptr(GError) error = NULL;
-    g_assert_null(tr_schema_find_table(schema, "t", &error));
+    g_assert_null(find_table(schema, "t", &error));
     g_assert_nonnull(strstr(error->message, "a.t, \"B\".t"));
-    g_assert_true(tr_schema_find_table(schema, "b . T", NULL) == second);
+    g_assert_true(find_table(schema, "b . T", NULL) == second);
     TrTable *own = add_table(schema, "public", "T", LIST("x"));
-    g_assert_true(tr_schema_find_table(schema, "t", NULL) == own);
+    g_assert_true(find_table(schema, "t", NULL) == own);
 }
 
 static void
@@ -186,7 +193,7 @@ fill_at_random(TrSchema *schema, GRand *random)
             tr_table_add_column(table, &(TrColumn){column, "int"});
         }
         g_autofree char *label = tr_table_label(table);
-        g_assert_true(tr_schema_find_table(schema, label, NULL) == table);
+        g_assert_true(find_table(schema, label, NULL) == table);
     }
     return columns;
 }

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/resource.h"
+#include "base/text.h"
 #include "db/mysql/references.h"
 #include "db/mysql/risks.h"
 #include "db/mysql/routine.h"
@@ -83,9 +84,9 @@ is_allowed(TrMysqlGuard *guard, Place *place, const char *schema, const char *na
 static char *
 quote_name(const char *name)
 {
-    GString *quoted = g_string_new(name);
-    g_string_replace(quoted, "`", "``", 0);
-    return g_string_free(g_string_append_c(g_string_prepend_c(quoted, '`'), '`'), FALSE);
+    GString *quoted = g_string_new(NULL);
+    tr_text_append_quoted(quoted, name, '`');
+    return g_string_free(quoted, FALSE);
 }
 
 /* information_schema has definitions too, but with the escapes in their strings already read. */

@@ -1,5 +1,7 @@
 #include "db/mysql/risks.h"
 
+#include "base/text.h"
+
 typedef struct {
     const char *name;
     TrRisk risk;
@@ -49,13 +51,6 @@ find_risk(const Risk *risks, const char *name, TrRisk *risk)
     return FALSE;
 }
 
-static gboolean
-is_listed(const char *const *list, const char *name)
-{
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    return g_strv_contains(list, lower);
-}
-
 gboolean
 tr_mysql_native_function_risk(const char *name, TrRisk *risk)
 {
@@ -72,8 +67,8 @@ tr_mysql_system_table_risk(const char *schema, const char *name, TrRisk *risk)
 gboolean
 tr_mysql_is_generated_schema(const char *schema)
 {
-    return is_listed((const char *const[]){"information_schema", "performance_schema", NULL},
-                     schema);
+    static const char *const names[] = {"information_schema", "performance_schema", NULL};
+    return tr_text_is_one_of(schema, names);
 }
 
 gboolean
@@ -81,7 +76,7 @@ tr_mysql_shows_variables(const char *name)
 {
     static const char *const names[] = {"global_variables", "session_variables", "system_variables",
                                         "persisted_variables", NULL};
-    return is_listed(names, name);
+    return tr_text_is_one_of(name, names);
 }
 
 /* The same names are in sql/secret-variables.sql. The servers mask their other passwords. */
@@ -91,7 +86,7 @@ tr_mysql_is_secret_variable(const char *name)
     static const char *const names[] = {"report_password", "file_key_management_filekey", NULL};
     g_auto(GStrv) parts = g_strsplit(name, ".", -1);
     for (char **part = parts; *part != NULL; part++)
-        if (is_listed(names, *part))
+        if (tr_text_is_one_of(*part, names))
             return TRUE;
     return FALSE;
 }
@@ -104,5 +99,5 @@ tr_mysql_is_local_engine(const char *engine)
     static const char *const names[] = {
         "archive", "aria",   "blackhole",  "columnstore", "csv", "innodb",   "memory", "mrg_myisam",
         "mroonga", "myisam", "ndbcluster", "rocksdb",     "s3",  "sequence", "tokudb", NULL};
-    return is_listed(names, engine);
+    return tr_text_is_one_of(engine, names);
 }

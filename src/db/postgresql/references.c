@@ -1,5 +1,6 @@
 #include "db/postgresql/references.h"
 
+#include "base/text.h"
 #include "sql/statement.h"
 
 #include <string.h>
@@ -70,10 +71,9 @@ spell(Scan *scan, const TrToken *token)
     if (token->kind != TR_TOKEN_QUOTED_NAME || *token->text == '"')
         return g_string_chunk_insert_len(names, token->text, (gssize)token->length);
     g_autofree char *value = tr_token_value(token); /* parse_ident() does not read U&"" */
-    g_autoptr(GString) quoted = g_string_new(value);
-    g_string_replace(quoted, "\"", "\"\"", 0);
-    return g_string_chunk_insert(names,
-                                 g_string_append_c(g_string_prepend_c(quoted, '"'), '"')->str);
+    g_autoptr(GString) quoted = g_string_new(NULL);
+    tr_text_append_quoted(quoted, value, '"');
+    return g_string_chunk_insert(names, quoted->str);
 }
 
 /* The reference is valid until the next one is added. */

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 /* The first loads a library; the second takes and gives addresses in this process. */
 static const char *const unsafe_functions[] = {"load_extension", "fts3_tokenizer", NULL};
@@ -17,13 +18,6 @@ static const char *const pragmas_with_subject[] = {
     "table_info",  "table_xinfo",      "table_list",        "index_list",      "index_info",
     "index_xinfo", "foreign_key_list", "foreign_key_check", "integrity_check", "quick_check",
     NULL};
-
-static gboolean
-is_listed(const char *const *list, const char *name)
-{
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    return g_strv_contains(list, lower);
-}
 
 static int
 deny(GError **refusal, const char *name, const char *view)
@@ -51,10 +45,10 @@ tr_sqlite_authorize(void *data, int action, const char *first, const char *secon
     case SQLITE_RECURSIVE:
         return SQLITE_OK;
     case SQLITE_FUNCTION:
-        return is_listed(unsafe_functions, second) ? deny(data, second, view) : SQLITE_OK;
+        return tr_text_is_one_of(second, unsafe_functions) ? deny(data, second, view) : SQLITE_OK;
     case SQLITE_PRAGMA:
-        if (second != NULL ? is_listed(pragmas_with_subject, first)
-                           : !is_listed(acting_pragmas, first))
+        if (second != NULL ? tr_text_is_one_of(first, pragmas_with_subject)
+                           : !tr_text_is_one_of(first, acting_pragmas))
             return SQLITE_OK;
         return deny(data, first, view);
     case SQLITE_INSERT:

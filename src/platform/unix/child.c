@@ -1,38 +1,22 @@
 #include "platform/os.h"
 #include "platform/system.h"
 
-#include <signal.h>
 #include <unistd.h>
-
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
 
 /* Runs between fork and exec. */
 static void
-set_up_child(gpointer data)
+leave_terminal(gpointer unused)
 {
-    TrChildFlags flags = GPOINTER_TO_UINT(data);
-    if (flags & TR_CHILD_DETACHED)
-        setsid();
-#ifdef __linux__
-    if (flags & TR_CHILD_END_WITH_PARENT)
-        prctl(PR_SET_PDEATHSIG, SIGTERM);
-#endif
+    setsid();
 }
 
 GSubprocess *
 tr_system_spawn(GSubprocessLauncher *launcher, const char *const *argv, TrChildFlags flags,
                 GError **error)
 {
-    g_subprocess_launcher_set_child_setup(launcher, set_up_child, GUINT_TO_POINTER(flags), NULL);
+    if (flags & TR_CHILD_DETACHED)
+        g_subprocess_launcher_set_child_setup(launcher, leave_terminal, NULL, NULL);
     return g_subprocess_launcher_spawnv(launcher, argv, error);
-}
-
-void
-tr_child_stop(GSubprocess *child)
-{
-    g_subprocess_send_signal(child, SIGTERM);
 }
 
 gboolean

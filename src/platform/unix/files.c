@@ -104,16 +104,6 @@ tr_file_is_private(const char *path)
     return stat(path, &status) == 0 && (status.st_mode & 077) == 0;
 }
 
-gboolean
-tr_file_id(const char *path, TrFileId *id)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return FALSE;
-    *id = (TrFileId){(guint64)status.st_dev, status.st_ino};
-    return TRUE;
-}
-
 char *
 tr_system_root_certificates(void)
 {

@@ -177,18 +177,3 @@ tr_file_is_private(const char *path)
 {
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
-
-gboolean
-tr_file_id(const char *path, TrFileId *id)
-{
-    HANDLE file = open_for_facts(path);
-    if (file == INVALID_HANDLE_VALUE)
-        return FALSE;
-    BY_HANDLE_FILE_INFORMATION facts;
-    gboolean known = GetFileInformationByHandle(file, &facts);
-    CloseHandle(file);
-    if (known)
-        *id = (TrFileId){facts.dwVolumeSerialNumber,
-                         (guint64)facts.nFileIndexHigh << 32 | facts.nFileIndexLow};
-    return known;
-}
