@@ -14,9 +14,10 @@ stage=$work/windows/stage
 msi=$dist/Trestle-$version-x64.msi
 
 # Copies the DLLs that $1 imports, and theirs. Those that we did not build belong to Windows.
+# Letter case does not count there, and libpq calls itself LIBPQ.dll.
 copy_imports() {
     local dll
-    for dll in $(x86_64-w64-mingw32-objdump -p "$1" | sed -n 's/.*DLL Name: //p'); do
+    for dll in $(x86_64-w64-mingw32-objdump -p "$1" | sed -n 's/.*DLL Name: \(.*\)/\L\1/p'); do
         if [ -f "$libraries/bin/$dll" ] && [ ! -f "$stage/bin/$dll" ]; then
             cp "$libraries/bin/$dll" "$stage/bin"
             copy_imports "$stage/bin/$dll"

@@ -35,7 +35,7 @@ const queryShop = (sql) => query(['wine', program, 'mcp'], wine.env, 'shop', sql
 
 test('it installs for the user, with PATH, a Start menu entry and the licences', () => {
   msiexec('/i', msi);
-  assert.equal(trestle(['--version']), `trestle ${version}\n`);
+  assert.equal(wine.run(['cmd', '/c', '%LINE%'], { env: { LINE: `"${program}" --version 2>&1` } }), `trestle ${version}\n`);
   assert.equal(timesOnPath(), 1);
   assert.ok(fs.readFileSync(shortcut).includes(Buffer.from('settings', 'utf16le')));
   const licences = fs.readdirSync(wine.path(`${installed}\\share\\licenses`));
