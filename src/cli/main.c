@@ -106,6 +106,23 @@ dispatch(char **args)
     return refuse_unknown(word);
 }
 
+/* GLib's own writer puts some levels on stdout, which carries the protocol. Its switch against that
+ * fails on Windows, where GIO starts a thread before main(). */
+static GLogWriterOutput
+write_log(GLogLevelFlags level, const GLogField *fields, gsize count, gpointer unused)
+{
+    const char *domain = NULL, *message = "";
+    for (gsize i = 0; i < count; i++) {
+        if (g_str_equal(fields[i].key, "GLIB_DOMAIN"))
+            domain = fields[i].value;
+        else if (g_str_equal(fields[i].key, "MESSAGE"))
+            message = fields[i].value;
+    }
+    if (!g_log_writer_default_would_drop(level, domain))
+        g_printerr("trestle: library message: %s\n", message);
+    return G_LOG_WRITER_HANDLED;
+}
+
 int
 main(int argc, char **argv)
 {
@@ -120,6 +137,6 @@ main(int argc, char **argv)
     bindtextdomain(GETTEXT_PACKAGE, locale_dir);
     bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
     textdomain(GETTEXT_PACKAGE);
-    g_log_writer_default_set_use_stderr(TRUE); /* stdout carries the protocol */
+    g_log_set_writer_func(write_log, NULL, NULL);
     return dispatch(args);
 }

@@ -112,7 +112,7 @@ export async function connectCommand({ command, args, env, cwd, era = 'legacy' }
     advanceClock: (minutes) => advanceClock(pid, stderr, minutes),
     async close() {
       await mcp.close();
-      assert.doesNotMatch(printed, /Sanitizer|runtime error|CRITICAL|WARNING \*\*/);
+      assert.doesNotMatch(printed, /Sanitizer|runtime error|library message/);
     },
   };
 }
