@@ -7,6 +7,8 @@
 #include "db/mysql/killer.h"
 #include "db/mysql/values.h"
 
+#include <gio/gnetworking.h>
+
 /* How much longer than the time limit we wait for the server to enforce it. */
 #define GRACE_SECONDS 2
 /* Reading past this many unwanted bytes costs more than a second login to stop them. */
@@ -61,6 +63,18 @@ send_statement(TrMysql *session, const char *sql, TrQuery *query, GError **error
             fail_statement(session, query, error));
 }
 
+/* With a reset: after an orderly close, a server that waits for room to send would go on waiting.
+ */
+static void
+hang_up(TrMysql *session)
+{
+    struct linger reset = {.l_onoff = 1};
+    setsockopt(mysql_get_socket(session->mysql), SOL_SOCKET, SO_LINGER, (const char *)&reset,
+               sizeof reset);
+    mariadb_cancel(session->mysql);
+    session->lost = TRUE;
+}
+
 /* The protocol has no way to decline rows: they are read, or the statement is killed. */
 static void
 skip_rows(TrMysql *session, MYSQL_RES *result)
@@ -72,10 +86,8 @@ skip_rows(TrMysql *session, MYSQL_RES *result)
             skipped += lengths[i] + 1;
         if (skipped > MOST_SKIPPED_BYTES || !check_still_wanted(session, NULL))
             tr_mysql_killer_start(session->killer);
-        if (tr_mysql_killer_gave_up(session->killer)) {
-            mariadb_cancel(session->mysql);
-            session->lost = TRUE;
-        }
+        if (tr_mysql_killer_gave_up(session->killer) && !session->lost)
+            hang_up(session);
     }
     session->lost |= tr_mysql_is_loss(mysql_errno(session->mysql));
     tr_mysql_killer_finish(session->killer);
