@@ -20,6 +20,7 @@ typedef struct {
 /* Never fails. See tr_message_read() for @presume_modern. */
 TrExchange *tr_exchange_new(const char *text, gsize length, gboolean presume_modern);
 void tr_exchange_free(TrExchange *exchange);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrExchange, tr_exchange_free)
 
 /* Gives every request in it this fault, in place of accepting it. */
 void tr_exchange_refuse(TrExchange *exchange, TrRpcCode code, const char *text);

@@ -60,8 +60,8 @@ for (const [engine, start] of Object.entries({ postgresql: startPostgres, mariad
     const asleep = engine === 'postgresql' ? 'SELECT pg_sleep(100)' : 'SELECT SLEEP(100)';
 
     before(async () => {
-      server = await startShop(start, { tls });
-      if (engine !== 'postgresql') server.sql('FLUSH ENGINE LOGS'); // so that a kill loses no row
+      const settings = engine === 'postgresql' ? {} : { innodb_flush_log_at_trx_commit: 1 }; // a kill loses no row
+      server = await startShop(start, { tls, settings });
     });
     after(() => server.stop());
 

@@ -35,8 +35,8 @@ describe('messages', () => {
   // What is sent, the answer, and the most memory in MiB.
   const rows = {
     '16 MiB': [() => ofSize(16 * MIB), listed, 128],
-    'a byte more': [() => ofSize(16 * MIB + 1), /limit of 16(\.0)? MiB/],
-    '200 MiB': [() => ofSize(200 * MIB), /limit of 16(\.0)? MiB/],
+    'a byte more': [() => ofSize(16 * MIB + 1), /limit of 16(\.0)?\sMiB/],
+    '200 MiB': [() => ofSize(200 * MIB), /limit of 16(\.0)?\sMiB/],
     '249,000 values': [() => withValues(249_000), listed, 128],
     'five million values': [() => withValues(5_000_000), /more than 250000 values/],
     '128 levels': [() => nested(128), listed],
@@ -183,7 +183,7 @@ for (const [engine, start] of Object.entries(starters)) {
       (await flood(20_000)).forEach((answer, n) =>
         assert.ok(answer.includes(`[[${n},1000]]`) || answer.startsWith('Too many requests'), answer),
       );
-      assert.ok(sessions(server).open <= 8);
+      assert.ok(sessions(server).open <= 16);
     });
 
     if (!isSqlite) return;

@@ -6,8 +6,9 @@
 set -uo pipefail
 cd "$(dirname "$0")/../.." || exit
 export TEST_MINUTES=60
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+work=$PWD/build-tsan/reports
+rm -rf "$work"
+mkdir "$work"
 
 # Prints the run, but keeps its last line for the sum.
 run() {
@@ -28,6 +29,7 @@ shopt -s nullglob
 reports=("$work"/race.*)
 if [ ${#reports[@]} -gt 0 ]; then
     head -n 200 "${reports[0]}"
+    echo "Each report is in $work"
     grep -h '^SUMMARY' "${reports[@]}" | sort | uniq -c | sort -rn
 fi
 

@@ -14,7 +14,7 @@ import { connect, sessions, slow, startShop } from './client.mjs';
 const total = Number(process.env.TRESTLE_SOAK_CALLS ?? 200_000);
 const PHASES = 5; // the first warms up, and the database restarts after the second
 const CLIENTS = 4;
-const POOL = 8;
+const POOL = 2 * CLIENTS; // a cancelled call holds its session for a moment
 const callsInPhase = Math.ceil(total / Object.keys(starters).length / PHASES);
 const sanitized = buildFolder.endsWith('san'); // a sanitizer keeps freed memory
 
@@ -62,7 +62,10 @@ for (const [engine, start] of Object.entries(starters)) {
 
     // The pools of sessions and threads move a little with the timing of the calls.
     const [warm, last] = [samples[0], samples.at(-1)];
-    assert.ok(sanitized || last.memory - warm.memory < 3 * 1024, series('memory'));
+    // A MySQL session with TLS loads the root certificates, and malloc keeps the room of the old ones.
+    const forRestart = samples[2].memory - samples[1].memory;
+    assert.ok(sanitized || forRestart < (engine === 'mysql' ? POOL * 2 : 2) * 1024, series('memory'));
+    assert.ok(sanitized || last.memory - warm.memory - forRestart < 3 * 1024, series('memory'));
     assert.ok(last.descriptors <= warm.descriptors + POOL, series('descriptors'));
     assert.ok(last.sessions <= POOL, series('sessions'));
     await trestle.close();

@@ -46,7 +46,7 @@ const showFailures = (output) =>
   output
     .replace(/^( *)ok \d+ [^#\n]*\n(\1 {2}---\n[^]*?\n\1 {2}\.\.\.\n)?/gm, '')
     .replace(/^ *# Subtest: .*\n/gm, '')
-    .replace(/^.*(\(node:internal.*|duration_ms.*|failureType: .*|type: 'test')\n/gm, '')
+    .replace(/^(.*\(node:internal.*|[ #]*duration_ms.*| *failureType: .*| *type: 'test')\n/gm, '')
     .slice(-20_000);
 
 const total = { passed: 0, failed: 0 };

@@ -23,6 +23,7 @@ typedef struct {
 
 TrProbes *tr_probes_place(const TrPlBody *structure);
 void tr_probes_free(TrProbes *probes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrProbes, tr_probes_free)
 
 /* Appends @body with its probes, on the same lines as before. Probe N raises the message @prefix
  * followed by the number @first + N. @prefix holds no quote, dollar or percent sign. */
