@@ -47,6 +47,8 @@ tr_platform_init(int argc, char **argv)
 {
     /* Clients strip LANG. GLib would then take arguments for ASCII and print "?" for the rest. */
     g_setenv("CHARSET", "UTF-8", TRUE);
+    /* Or a look at a file's time would load GNOME's remote file systems, and wait for their bus. */
+    g_setenv("GIO_USE_VFS", "local", TRUE);
     char **arguments = tr_system_init(argv);
     invoked_as = g_intern_string(arguments[0]);
 

@@ -26,6 +26,7 @@ tr_system_open_url(const char *url, GError **error)
     const char *argv[] = {TR_OS_RUNNING == TR_OS_MACOS ? "/usr/bin/open" : "xdg-open", url, NULL};
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
         G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+    g_subprocess_launcher_unsetenv(launcher, "GIO_USE_VFS"); /* ours, and not for the browser */
     g_autoptr(GSubprocess) opener = tr_system_spawn(launcher, argv, TR_CHILD_DETACHED, error);
     return opener != NULL;
 }

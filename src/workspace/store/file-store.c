@@ -310,7 +310,7 @@ tr_file_store_create(const char *path, const char *script, GError **error)
 static void
 append_stamp(GString *stamp, const char *path)
 {
-    g_autoptr(GFile) file = g_vfs_get_file_for_path(g_vfs_get_local(), path);
+    g_autoptr(GFile) file = g_file_new_for_path(path);
     g_autoptr(GFileInfo) info = g_file_query_info(
         file, G_FILE_ATTRIBUTE_ETAG_VALUE "," G_FILE_ATTRIBUTE_STANDARD_SIZE, 0, NULL, NULL);
     if (info != NULL)

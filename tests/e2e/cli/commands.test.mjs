@@ -1,19 +1,15 @@
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
 
 import { root } from '../../support/system.mjs';
 import { connectCommand, makeHome, program, run } from '../../support/trestle.mjs';
 
-test("a library's debug messages stay off standard output", async () => {
-  const env = { ...makeHome().env, G_MESSAGES_DEBUG: 'all' };
-  const child = spawn(program, ['settings', '--no-browser'], { env });
-  const [[printed], [logged]] = await Promise.all([once(child.stdout, 'data'), once(child.stderr, 'data')]);
-  child.kill();
-  assert.doesNotMatch(String(printed), /gio-vfs/);
-  assert.match(String(logged), /^trestle: library message: .*gio-vfs/);
+test("a library's debug messages stay off standard output", () => {
+  const { stdout, stderr } = run(['call', '--demo', 'db_query_read_only', 'sql=SELECT 7'], { env: { G_MESSAGES_DEBUG: 'all' } });
+  assert.deepEqual(JSON.parse(stdout).rows, [[7]]);
+  assert.match(stderr, /^trestle: library message: .*GLocalVfs/);
 });
 
 test('--version gives the version in meson.build', () => {
