@@ -182,10 +182,26 @@ g_atomic_rc_box_release_full(gpointer mem_block, GDestroyNotify clear_func)
 }
 
 /* Which reference is the last is not known here, so each comes after those before it. */
-void
-g_object_unref(gpointer object)
+#define ORDER_UNREF(name, Type)                                                                    \
+    void name(Type counted)                                                                        \
+    {                                                                                              \
+        __tsan_release(counted);                                                                   \
+        __tsan_acquire(counted);                                                                   \
+        REAL(name)(counted);                                                                       \
+    }
+
+ORDER_UNREF(g_object_unref, gpointer)
+ORDER_UNREF(g_ptr_array_unref, GPtrArray *)
+ORDER_UNREF(g_hash_table_unref, GHashTable *)
+ORDER_UNREF(g_main_context_unref, GMainContext *)
+
+/* The main context's own lock is taken inside the library. */
+guint
+g_idle_add(GSourceFunc function, gpointer data)
 {
-    __tsan_release(object);
-    __tsan_acquire(object);
-    REAL(g_object_unref)(object);
+    static GMutex turn;
+    g_mutex_lock(&turn);
+    guint id = REAL(g_idle_add)(function, data);
+    g_mutex_unlock(&turn);
+    return id;
 }
