@@ -59,7 +59,8 @@ test('the unit tests pass on the installed libraries', async (t) => {
   const names = fs.globSync('test-*.c', { cwd: `${root}/tests/unit` }).filter(isPortable).map((file) => file.replace(/c$/, 'exe'));
   const build = `${root}/build-packages/windows/build`;
   succeed(['ninja', '-C', build, ...names.map((name) => `tests/unit/${name}`)]);
-  const env = { G_TEST_SRCDIR: wine.outside(`${root}/tests/unit`), WINEPATH: `${installed}\\bin` };
+  // Without LANG, GLib asks for the console's code page, and takes Wine's answer for a fault.
+  const env = { LANG: 'C.UTF-8', G_TEST_SRCDIR: wine.outside(`${root}/tests/unit`), WINEPATH: `${installed}\\bin` };
   for (const name of names) {
     await t.test(name, () => {
       const output = wine.run([`${build}/tests/unit/${name}`, '--tap'], { env });

@@ -28,7 +28,9 @@ export function startWine() {
   return {
     env,
     profile: `C:\\users\\${user}`,
-    run: (command, options) => succeed(['wine', ...command], { ...options, env: { ...env, ...options?.env } }),
+    /** The limit is for Wine itself, which has hung while starting the installer's service. */
+    run: (command, options) =>
+      succeed(['wine', ...command], { timeout: 240_000, ...options, env: { ...env, ...options?.env } }),
     /** Where a path on C: is on this machine. */
     path: (windowsPath) => `${env.WINEPREFIX}/drive_c${windowsPath.slice(2).replaceAll('\\', '/')}`,
     /** What Windows calls a path of this machine. */

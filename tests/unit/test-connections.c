@@ -167,7 +167,7 @@ test_bad_section_spoils_only_itself(void)
         if (strstr(bad->problem, bad_sections[i][1]) == NULL || strstr(bad->problem, "SECRET"))
             g_error("%s: %s", bad_sections[i][0], bad->problem);
         g_assert_cmpstr(tr_connections_file_find(file, "good")->connection->database, ==,
-                        "/c" G_DIR_SEPARATOR_S "a.db");
+                        "/c/a.db");
     }
 }
 
