@@ -83,6 +83,8 @@ recipe_libffi() {
 }
 
 recipe_glib2.0() {
+    # At load, GIO would start COM and a thread to list every installed app. We never ask for one.
+    sed -i '/gio_win32_appinfo_init (FALSE);/d' gio/giomodule.c
     with_meson -Dtests=false -D{nls,glib_debug,libelf}=disabled
 }
 

@@ -106,8 +106,8 @@ dispatch(char **args)
     return refuse_unknown(word);
 }
 
-/* GLib's own writer puts some levels on stdout, which carries the protocol. Its switch against that
- * fails on Windows, where GIO starts a thread before main(). */
+/* GLib's own writer puts some levels on stdout, which carries the protocol, and on Windows it
+ * converts to a legacy code page. */
 static GLogWriterOutput
 write_log(GLogLevelFlags level, const GLogField *fields, gsize count, gpointer unused)
 {

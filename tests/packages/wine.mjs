@@ -28,7 +28,6 @@ export function startWine() {
   return {
     env,
     profile: `C:\\users\\${user}`,
-    /** The limit is for Wine itself, which has hung while starting the installer's service. */
     run: (command, options) =>
       succeed(['wine', ...command], { timeout: 240_000, ...options, env: { ...env, ...options?.env } }),
     /** Where a path on C: is on this machine. */
