@@ -17,3 +17,15 @@ lay_out_app() {
     done
     png2icns "$contents/Resources/trestle.icns" "$installed"/icon-*.png >/dev/null
 }
+
+# Removes every run path from these Mach-O files. dylibbundler gives them all one value, and since
+# macOS 15.4 a file that repeats one does not load. It names each library in full, so none is needed.
+drop_run_paths() {
+    local file path
+    for file; do
+        while path=$(otool -l "$file" | sed -n 's/^ *path \(.*\) (offset [0-9]*)$/\1/p' | tail -n 1) &&
+            [ -n "$path" ]; do
+            install_name_tool -delete_rpath "$path" "$file"
+        done
+    done
+}

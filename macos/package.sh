@@ -49,8 +49,9 @@ done
 dylibbundler --bundle-deps --overwrite-dir --no-codesign "${fix[@]}" --search-path "$brew/lib" \
     --dest-dir "$contents/Frameworks" --install-path @executable_path/../Frameworks/ </dev/null
 code=("$contents"/Frameworks/*.dylib "$contents"/PlugIns/*/*.so)
-if otool -L "$contents/MacOS/trestle" "${code[@]}" | grep "^[[:space:]]*$brew/"; then
-    echo "The app still needs the Homebrew libraries above." >&2
+drop_run_paths "$contents/MacOS/trestle" "${code[@]}"
+if otool -L "$contents/MacOS/trestle" "${code[@]}" | grep -E "^[[:space:]]+($brew|@rpath)/"; then
+    echo "The app still looks outside itself for the libraries above." >&2
     exit 1
 fi
 
@@ -67,6 +68,8 @@ sign=(codesign --force --sign "${MACOS_IDENTITY:--}")
 "${sign[@]}" "${code[@]}"
 "${sign[@]}" "$app"
 codesign --verify --deep --strict "$app"
+# A valid signature does not show that the libraries load.
+"$contents/MacOS/trestle" --version >&2
 
 mkdir -p "$dist"
 hdiutil create -volname Trestle -srcfolder "$image" -ov -format UDZO "$dmg"

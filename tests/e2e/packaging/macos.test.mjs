@@ -51,6 +51,25 @@ test('the app has the translations, the licence, and the folders where the progr
     assert.ok(fs.existsSync(`${contents}/${file}`), file);
 });
 
+test('no run path is left in bundled code, since macOS refuses one that is repeated', () => {
+  const tools = makeFolder('tools');
+  const llvm = succeed(['llvm-config', '--bindir']).trim();
+  fs.symlinkSync(`${llvm}/llvm-otool`, `${tools}/otool`);
+  fs.symlinkSync(`${llvm}/llvm-install-name-tool`, `${tools}/install_name_tool`);
+  const program = `${tools}/trestle`;
+  const added = ['@loader_path/a b/1', '@loader_path/a b/2', '/opt/lib'].flatMap((path) => ['-add_rpath', path]);
+  fs.copyFileSync(`${contents}/MacOS/trestle`, program);
+  succeed([`${tools}/install_name_tool`, ...added, program]);
+  // LLVM's tool will not repeat one.
+  fs.writeFileSync(program, fs.readFileSync(program, 'latin1').replace('a b/2', 'a b/1'), 'latin1');
+  const commands = () => succeed([`${tools}/otool`, '-l', program]);
+  assert.equal(commands().match(/path @loader_path\/a b\/1 /g).length, 2);
+
+  succeed(['bash', '-ec', '. macos/bundle.sh; drop_run_paths "$0"', program], { env: { PATH: `${tools}:${env.PATH}` } });
+  assert.doesNotMatch(commands(), /LC_RPATH/);
+  assert.match(commands(), /LC_LOAD_DYLIB/);
+});
+
 test('nothing made on Linux passes for a release', () => {
   succeed(['./dev', 'package', 'dmg'], { env, status: 1 });
   assert.deepEqual(fs.readdirSync(dist), []);
