@@ -5,19 +5,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { after, test } from 'node:test';
 
+import { findRoutine, wrap } from '../e2e/workbench/client.mjs';
 import { launchBrowser, openPage } from '../support/browser.mjs';
 import { password, startMysql, startPostgres } from '../support/databases.mjs';
 import { succeed, version } from '../support/packaging.mjs';
 import { signIn } from '../support/settings.mjs';
 import { freePort, makeCertificate, makeFolder, root, startProcess, waitFor } from '../support/system.mjs';
 import { connectCommand, connectHttp, eras } from '../support/trestle.mjs';
-import { makeWorkspace } from '../support/workspace.mjs';
+import { apply, makeWorkspace } from '../support/workspace.mjs';
 import { assertFrench, buildPackage, parseEntry, query } from './support.mjs';
 import { startWine } from './wine.mjs';
 
 const msi = buildPackage(['./dev', 'package', 'msi']);
 const tls = makeCertificate();
-const postgres = await startPostgres({ tls });
+const postgres = await startPostgres({ tls, settings: { shared_preload_libraries: 'plugin_debugger' } });
 const wine = startWine();
 after(wine.stop);
 
@@ -83,6 +84,44 @@ test("the printed entry serves the desktop app's workspace from %APPDATA% to eac
     assert.match(await mcp.text('workspace_list_files'), /"uid"/);
     await mcp.close();
   }
+});
+
+test('a Note is appended to and restored', async () => {
+  const mcp = await connectCommand({ command: 'wine', args: [program, 'mcp', '--desktop'], env: wine.env });
+  const note = { type: 'notes', uid: '1' };
+  const { safety_revision_id } = await apply(mcp, 'note_append', { note_uid: note.uid, text: 'Zoë 日本' });
+  assert.match(await mcp.text('document_read', note), /Zoë 日本/);
+  await apply(mcp, 'history_restore', { ...note, revision_id: safety_revision_id });
+  assert.doesNotMatch(await mcp.text('document_read', note), /Zoë 日本/);
+  await mcp.close();
+});
+
+test('a SQLite URL may have a drive letter, either slash and an accent', async () => {
+  const file = `${wine.profile}\\café #1.db`;
+  succeed(['sqlite3', wine.path(file), 'CREATE TABLE t AS SELECT 42']);
+  for (const url of [`sqlite://${file}`, `sqlite:///${file.replaceAll('\\', '/')}`])
+    assert.deepEqual(await query(['wine', program, 'mcp'], { ...wine.env, TRESTLE_DB_URL: url }, 'default', 'SELECT * FROM t'), [[42]]);
+});
+
+test('the workbench steps through a routine, and coverage writes its report', async () => {
+  postgres.create('library', 'tests/fixtures/plpgsql.sql', 'tests/e2e/workbench/debugger.sql');
+  const env = { ...wine.env, ...postgres.variables('library') };
+  const workbench = wrap(await connectCommand({ command: 'wine', args: [program, 'mcp', '--workbench'], env }));
+  const { sessionId } = await workbench.open();
+  const routineOid = findRoutine(postgres, 'library', 'lend.balance');
+  const { debugId } = (await workbench.data('debug_start', { sessionId, routineOid, sql: 'SELECT lend.balance(1)' })).data;
+  const step = async (action) => (await workbench.data('debug_step', { debugId, action })).data;
+  assert.equal((await step('over')).stack[0].line, 10);
+  assert.equal((await step('continue')).result.rows[0][0].value, '225');
+  await workbench.close();
+
+  const report = `${wine.profile}\\été.info`;
+  // No pipes: Wine may start its desktop for this program, which would hold them open.
+  trestle(['coverage', '--tests', 'test_fine', '--routines', 'lend.fine', '--lcov', report], { env, stdio: 'ignore' });
+  const lcov = fs.readFileSync(wine.path(report), 'utf8');
+  assert.match(lcov, /^DA:\d+,[1-9]/m);
+  const sources = lcov.match(/(?<=^SF:).*/gm);
+  assert.deepEqual(sources.map((source) => fs.existsSync(wine.path(source))), [true, true]);
 });
 
 test('a PostgreSQL query takes its password from Credential Manager', async () => {
