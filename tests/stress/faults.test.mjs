@@ -23,6 +23,14 @@ function signalAll(server, signal) {
   process.kill(pid, 'SIGSTOP'); // so that it starts no more
   const children = fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
   for (const each of [...children, pid]) process.kill(Number(each), signal);
+  return [...children, pid];
+}
+
+/** A signal takes a moment to reach each thread, and until then that thread would answer. */
+function freeze(server) {
+  const threads = signalAll(server, 'SIGSTOP').map((pid) => `/proc/${pid}/task/*/stat`);
+  const isStopped = (file) => /\) [TZ] /.test(fs.readFileSync(file, 'utf8'));
+  return waitFor(() => fs.globSync(threads).every(isStopped), 'the server to freeze');
 }
 
 /** Forwards to `server`. After `silence()`, the connections so far stay open and carry nothing. */
@@ -87,7 +95,7 @@ for (const [engine, start] of Object.entries({ postgresql: startPostgres, mariad
       test(`frozen, with sslmode=${mode}`, patience, async (t) => {
         const trestle = connect(t, `${server.url('shop')}?sslmode=${mode}&timeout=2`);
         await trestle.checkWorks();
-        signalAll(server, 'SIGSTOP');
+        await freeze(server);
         try {
           // One has the open session, and the other must log in.
           const calls = [trestle.query('SELECT 1'), trestle.query('SELECT 2')];
