@@ -310,6 +310,7 @@ test('no answer held the password, and a used address or a stopped server is exp
   await assertAccessible(other.page);
 
   assert.equal(await server.stop(), 0);
-  await page.getByRole('navigation').getByRole('link', { name: 'Overview' }).click();
+  // Not by the link, which is gone if the page's heartbeat has noticed first.
+  await page.goto(`${server.origin}/#overview`);
   await sees('The settings server has stopped.');
 });
