@@ -1,6 +1,7 @@
 // db_health finds each planted fault, its fix mends it, and a clean database has none.
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 
 import { starters } from '../../support/databases.mjs';
 import { waitFor } from '../../support/system.mjs';
@@ -84,6 +85,8 @@ for (const engine of Object.keys(faults)) {
     const report = () => trestle.json('db_health');
     // Slow statements and unused indexes depend on the machine and on the tests before.
     const findingsOf = async (check) => {
+      // InnoDB renews its list of transactions only when nobody has read it for 100 ms.
+      if (engine.startsWith('m')) await setTimeout(120);
       const { findings, not_checked } = await report();
       assert.equal(not_checked, undefined);
       return findings.filter((finding) => finding.check === check);
