@@ -5,3 +5,6 @@
 /* Waits until a socket that a library owns can be read, or has failed, or with @or_write can be
  * written. FALSE after @timeout_ms or a signal. It changes nothing about the socket. */
 gboolean tr_socket_wait(int socket, gboolean or_write, int timeout_ms);
+
+/* The other end sees the stream end, and what it has sent or still sends can be read. */
+void tr_socket_end_output(int socket);

@@ -12,3 +12,9 @@ tr_socket_wait(int socket, gboolean or_write, int timeout_ms)
     struct timeval timeout = {timeout_ms / 1000, timeout_ms % 1000 * 1000};
     return select(0, &readable, or_write ? &writable : NULL, &failed, &timeout) != 0;
 }
+
+void
+tr_socket_end_output(int socket)
+{
+    shutdown((SOCKET)socket, SD_SEND);
+}

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/secret.h"
+#include "platform/socket.h"
 #include "workbench/sessions.h"
 
 /* If Trestle is killed, a stopped target is let go. It must then notice that its client is gone
@@ -51,10 +52,10 @@ visit_target(TrDebugRun *run, const TrConnection *profile)
 static gboolean
 abort_target(TrDebugRun *run)
 {
-    if (!tr_backend_terminate(run->target)) {
-        /* The server has no connection to spare. A target without a client rolls back too. */
-        return FALSE;
-    }
+    /* The server may have no connection to spare. A target that takes its client for gone rolls
+     * back too, and if it has committed by then, its result still arrives. */
+    if (!tr_backend_terminate(run->target))
+        tr_socket_end_output(PQsocket(run->target->conn));
     close_debugger(run);
     for (int i = 0; i < EXIT_TRIES; i++) {
         TrWait wait = tr_wait_for(EXIT_WAIT_MS, NULL);

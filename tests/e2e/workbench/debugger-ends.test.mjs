@@ -1,7 +1,10 @@
-// However a run ends, it leaves no backend and no lock, and its target does not commit.
+// However a run ends, it leaves no backend and no lock, and it tells whether its target committed.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import net from 'node:net';
 import { test } from 'node:test';
 
+import { waitFor } from '../../support/system.mjs';
 import { modernCall, startRaw } from '../../support/trestle.mjs';
 import { startCancellable, startWorkbench, waitForBackends, waitForSleep, wrap } from './client.mjs';
 import { debug, env, oid, postgres, sql } from './debugging.mjs';
@@ -21,6 +24,11 @@ async function stopAfterWrite(workbench, seconds = 0) {
 async function checkUndone(sessions) {
   await waitForBackends(postgres, sessions);
   assert.equal(sql('BEGIN; LOCK written NOWAIT; SELECT count(*) FROM written'), '0');
+}
+
+function endListener({ session, entry }) {
+  const others = `${session.backendPid}, ${entry.targetBackendPid}`;
+  sql(`SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE usename = 'author' AND pid NOT IN (${others})`);
 }
 
 const ends = {
@@ -49,9 +57,13 @@ const ends = {
     await workbench.refuses('debug_inspect', { debugId: run.debugId }, /closes 5 minutes after/);
   }],
   'a listener that the server ends': [0, async (run) => {
-    const others = `${run.session.backendPid}, ${run.entry.targetBackendPid}`;
-    sql(`SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE usename = 'author' AND pid NOT IN (${others})`);
+    endListener(run);
     assert.equal((await run.step('continue')).status, 'failed');
+  }],
+  'debug_close when the role has no connection to spare': [0, async (run) => {
+    sql('ALTER ROLE author CONNECTION LIMIT 1');
+    await run.breakpoint('write_twice', 5, false);
+    await run.close().finally(() => sql('ALTER ROLE author CONNECTION LIMIT -1'));
   }],
 };
 
@@ -80,6 +92,34 @@ test('session_close, and a start of 15 seconds', async (t) => {
   await workbench.advanceClock(20 / 60);
   await refused;
   await checkUndone(1);
+});
+
+test('a target that commits while a full server is asked to end it has completed', async (t) => {
+  let full = false;
+  const relay = net.createServer((client) => {
+    if (full) return;
+    const upstream = net.connect(postgres.port, postgres.host);
+    for (const socket of [client, upstream]) socket.on('error', () => socket.destroy());
+    client.pipe(upstream).pipe(client);
+  });
+  await once(relay.listen(0, '127.0.0.1').unref(), 'listening');
+  const workbench = await startWorkbench({ ...asOwner, PGPORT: String(relay.address().port) });
+  t.after(workbench.close);
+  t.after(() => sql('TRUNCATE written'));
+  const session = await workbench.open();
+  await session.value('SELECT pg_advisory_lock(1)');
+  const run = await debug(workbench, session, 'write_twice', 'SELECT write_twice(0), pg_advisory_xact_lock(1)');
+
+  const step = run.step('continue');
+  await waitForBackends(postgres, 1, "wait_event = 'advisory'");
+  full = true;
+  const asked = once(relay, 'connection');
+  endListener({ session, ...run });
+  const [terminator] = await asked;
+  sql(`SELECT pg_terminate_backend(${session.backendPid})`);
+  await waitFor(() => sql('SELECT count(*) FROM written') === '2');
+  terminator.destroy();
+  assert.equal((await step).status, 'completed');
 });
 
 const kill = (signal) => (raw) => (raw.child.kill(signal), raw.ended);
