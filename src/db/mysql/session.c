@@ -24,6 +24,7 @@ struct TrMysql {
     char *database;
     TrMysqlKiller *killer;
     guint64 row_limit; /* the session's sql_select_limit, or 0 when it is not known */
+    gboolean limits_joins, joins_lifted; /* the server's max_join_size, and its state now */
     gboolean lost;
 
     /* Of the call that is running. */
@@ -138,6 +139,21 @@ limit_rows(TrMysql *session, guint64 limit, GError **error)
     return done;
 }
 
+/* max_join_size is meant for users' queries, and would refuse most of ours on the catalog. */
+static gboolean
+lift_join_limit(TrMysql *session, gboolean lifted, GError **error)
+{
+    if (!session->limits_joins || session->joins_lifted == lifted)
+        return TRUE;
+    if (!send_statement(session, lifted ? "SET sql_big_selects = 1" : "SET sql_big_selects = 0",
+                        NULL, error)) {
+        session->lost = TRUE; /* its state is not known */
+        return FALSE;
+    }
+    session->joins_lifted = lifted;
+    return TRUE;
+}
+
 /* Prepared statements would send times and floats in binary, and not as the server's own text. */
 static char *
 bind_params(TrMysql *session, const char *sql, const char *const *params)
@@ -165,7 +181,8 @@ tr_mysql_run(TrMysql *session, const char *sql, const char *const *params, TrSin
              GError **error)
 {
     g_autofree char *bound = bind_params(session, sql, params);
-    return limit_rows(session, NO_ROW_LIMIT, error) && execute(session, bound, NULL, sink, error);
+    return lift_join_limit(session, TRUE, error) && limit_rows(session, NO_ROW_LIMIT, error) &&
+           execute(session, bound, NULL, sink, error);
 }
 
 TrRows *
@@ -173,7 +190,10 @@ tr_mysql_look_up(TrMysql *session, const char *sql, const char *const *params, G
 {
     g_autofree char *bound = bind_params(session, sql, params);
     g_autoptr(TrRows) rows = tr_rows_new();
-    return execute(session, bound, NULL, tr_rows_sink(rows), error) ? g_steal_pointer(&rows) : NULL;
+    if (!lift_join_limit(session, TRUE, error) ||
+        !execute(session, bound, NULL, tr_rows_sink(rows), error))
+        return NULL;
+    return g_steal_pointer(&rows);
 }
 
 gboolean
@@ -185,7 +205,8 @@ tr_mysql_query(TrMysql *session, TrQuery *query, gboolean may_call_routine, TrSi
     /* One more, by which the sink knows that there were more. Not around a stored routine: the
      * server would cut its cursors short too, and it would give a wrong value. */
     guint64 limit = query->max_rows > 0 && !may_call_routine ? query->max_rows + 1 : NO_ROW_LIMIT;
-    return limit_rows(session, limit, error) && execute(session, sql, query, sink, error);
+    return lift_join_limit(session, FALSE, error) && limit_rows(session, limit, error) &&
+           execute(session, sql, query, sink, error);
 }
 
 /* With these the server would read quotes otherwise than the guard's lexer. The last six turn
@@ -209,6 +230,7 @@ remove_quoting_modes(const char *sql_mode)
 static gboolean
 pin_settings(TrMysql *session, GError **error)
 {
+    session->limits_joins = session->joins_lifted = FALSE;
     /* Before anything is read: init_connect or a reset can undo the character set of the login. */
     if (!send_statement(session, "SET NAMES utf8mb4", NULL, error))
         return FALSE;
@@ -218,6 +240,7 @@ pin_settings(TrMysql *session, GError **error)
         return FALSE;
     g_free(session->database);
     session->database = g_strdup(tr_rows_text(server, 0, 2));
+    session->limits_joins = !tr_rows_bool(server, 0, 3);
     g_autofree char *modes = remove_quoting_modes(tr_rows_text(server, 0, 0));
     guint ms = session->connection->timeout_ms;
     g_autofree char *time_limit =

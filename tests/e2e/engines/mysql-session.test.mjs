@@ -116,6 +116,18 @@ for (const start of [startMariadb, startMysql]) {
       assert.equal(list.split(',').length, 1000);
     });
 
+    test("the server's max_join_size holds for queries, and not for reading the catalog", async (t) => {
+      server.sql('SET GLOBAL max_join_size = 2');
+      t.after(() => server.sql('SET sql_big_selects = 1; SET GLOBAL max_join_size = DEFAULT'));
+      await using(server.url('shop'), async (limited) => {
+        for (let turn = 0; turn < 2; turn++) {
+          assert.match((await limited.call('db_read_schema', {})).content[0].text, /numbers.*: n int/);
+          assert.deepEqual(await limited.rows('SELECT n FROM numbers WHERE n = 7'), [[7]]);
+          assert.match(await limited.refusal('SELECT * FROM numbers a, numbers b'), /MAX_JOIN_SIZE/);
+        }
+      });
+    });
+
     test('stops a huge result when the server allows no second login', async () => {
       await using(`mysql://lonely@127.0.0.1:${server.port}/shop?timeout=600`, async (lonely) => {
         assert.ok((await lonely.query(`${endless} LIMIT 999999999999`)).truncated);
