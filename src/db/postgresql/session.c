@@ -146,6 +146,17 @@ locate_fault(TrFault *fault, const PGresult *result, const TrPgStatement *statem
     }
 }
 
+/* A database without an encoding stores any bytes, and the server will not send them as UTF-8. */
+static const char *
+choose_hint(PGconn *conn, const PGresult *result)
+{
+    if (g_strcmp0(PQresultErrorField(result, PG_DIAG_SQLSTATE), "22021") != 0 ||
+        g_strcmp0(PQparameterStatus(conn, "server_encoding"), "SQL_ASCII") != 0)
+        return PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
+    return _("This database stores text without an encoding. Name the column's own, as in "
+             "convert_from(convert(convert_to(COLUMN, 'SQL_ASCII'), 'WIN1252', 'UTF8'), 'UTF8').");
+}
+
 static void
 take_error(Trip *trip, const PGresult *result, const TrPgStatement *statement)
 {
@@ -155,7 +166,7 @@ take_error(Trip *trip, const PGresult *result, const TrPgStatement *statement)
         PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY),
         PQresultErrorField(result, PG_DIAG_SQLSTATE),
         PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL),
-        PQresultErrorField(result, PG_DIAG_MESSAGE_HINT),
+        choose_hint(session->conn, result),
     };
     /* 26000: a function that the user has allowed has dropped our prepared statements. */
     session->broken = g_strcmp0(severity, "ERROR") != 0 ||

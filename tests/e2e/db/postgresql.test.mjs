@@ -55,6 +55,15 @@ test("an error has the server's detail and hint, and no word of the cursor", asy
   assert.match(await trestle.refusal('SELECT 1 / (3 - id) FROM item'), /^division by zero \(SQLSTATE 22012\)$/);
 });
 
+test('says how to read text that is not UTF-8 in a SQL_ASCII database', () => {
+  server.sql("CREATE DATABASE legacy TEMPLATE template0 ENCODING 'SQL_ASCII' LOCALE 'C'");
+  server.sql("CREATE TABLE place AS SELECT E'caf\\xe9'::text AS name", 'legacy');
+  return using(server.url('legacy'), async (legacy) => {
+    const [remedy] = /convert_from\(.*\)/.exec(await legacy.refusal('TABLE place'));
+    assert.deepEqual(await legacy.rows(`SELECT ${remedy.replace('COLUMN', 'name')} FROM place`), [['café']]);
+  });
+});
+
 test('holds one row at a time, and stops a result that is too large to show', async () => {
   const before = usage(trestle.pid).peakMemory;
   const { truncated } = await trestle.query("SELECT repeat('x', 1000000) FROM generate_series(1, 100)");
