@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "db/fault.h"
 #include "db/sqlite/authorizer.h"
+#include "db/sqlite/columns.h"
 
 /* SQLite works in this process's memory. The second limit is for all open files together. */
 #define MAX_VALUE_MIB 256
@@ -163,22 +164,16 @@ fail_statement(Session *session, TrQuery *query, GError **error)
                          : tr_db_fail(&(TrFault){.message = message}, error);
 }
 
-static gboolean
-has_column(sqlite3 *db, const char *table, const char *column)
-{
-    return sqlite3_table_column_metadata(db, "main", table, column, NULL, NULL, NULL, NULL, NULL) ==
-           SQLITE_OK;
-}
-
 /* A workspace holds password hashes, tokens and other users' documents. It is known by its tables,
  * so that a copy, a link or a backup of one is refused too. */
 static gboolean
 check_not_workspace(Session *session, GError **error)
 {
     sqlite3 *db = session->db;
-    if ((has_column(db, "entities", "diagram_id") && has_column(db, "diagrams", "user_id") &&
-         has_column(db, "notes", "user_id")) ||
-        (has_column(db, "db_accounts", "password") && has_column(db, "db_catalogs", "account_id")))
+    if ((tr_sqlite_has(db, "entities", "diagram_id") && tr_sqlite_has(db, "diagrams", "user_id") &&
+         tr_sqlite_has(db, "notes", "user_id")) ||
+        (tr_sqlite_has(db, "db_accounts", "password") &&
+         tr_sqlite_has(db, "db_catalogs", "account_id")))
         return tr_fail(error, TR_ERROR_REFUSED,
                        _("Refused: %s is an ERD Builder Pro workspace, which holds credentials. "
                          "Read its documents with the workspace tools instead."),

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "db/sqlite/columns.h"
 #include "workspace/store/layout.h"
 
 #define LOCK_WAIT_SECONDS 5 /* as long as the app waits for us */
@@ -290,7 +291,7 @@ tr_file_store_get_email(TrStore *store)
 gboolean
 tr_file_store_has(TrStore *store, const char *table, const char *column)
 {
-    return tr_layout_has(((FileStore *)store)->db, table, column);
+    return tr_sqlite_has(((FileStore *)store)->db, table, column);
 }
 
 gboolean

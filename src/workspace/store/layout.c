@@ -1,5 +1,7 @@
 #include "workspace/store/layout.h"
 
+#include "db/sqlite/columns.h"
+
 typedef struct {
     const char *table;
     gboolean optional; /* then `columns` has all that we read */
@@ -29,13 +31,6 @@ static const Addition additions[] = {
      {"id", "uid", "name", "user_id", "project_id", "catalog_id", "is_deleted", "updated_at"}},
 };
 
-gboolean
-tr_layout_has(sqlite3 *db, const char *table, const char *column)
-{
-    return sqlite3_table_column_metadata(db, "main", table, column, NULL, NULL, NULL, NULL, NULL) ==
-           SQLITE_OK;
-}
-
 char *
 tr_layout_fill_gaps(sqlite3 *db)
 {
@@ -45,12 +40,12 @@ tr_layout_fill_gaps(sqlite3 *db)
         const char *table = additions[i].table;
         g_string_truncate(nulls, 0);
         for (const char *const *column = additions[i].columns; *column != NULL; column++) {
-            if (!tr_layout_has(db, table, *column))
+            if (!tr_sqlite_has(db, table, *column))
                 g_string_append_printf(nulls, ", NULL AS \"%s\"", *column);
         }
         if (nulls->len == 0)
             continue;
-        if (tr_layout_has(db, table, NULL))
+        if (tr_sqlite_has(db, table, NULL))
             g_string_append_printf(script, "CREATE TEMP VIEW %s AS SELECT *%s FROM main.%s;", table,
                                    nulls->str, table);
         else if (additions[i].optional)

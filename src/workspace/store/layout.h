@@ -4,9 +4,6 @@
 #include <glib.h>
 #include <sqlite3.h>
 
-/* A NULL @column asks about the table. */
-gboolean tr_layout_has(sqlite3 *db, const char *table, const char *column);
-
 /* Returns (transfer full) a script after which queries can assume the newest layout; "" when the
  * file has it. It makes temporary views, which are in memory and hide the tables of their names,
  * so a write must name its table as main.TABLE. */
