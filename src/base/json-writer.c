@@ -26,17 +26,32 @@ end_at(GString *out, char *end)
     out->len = end - out->str;
 }
 
+/* How many backslashes go before a byte, for the bytes that are then copied as they are. */
+enum { PLAIN, ESCAPED, OTHER };
+static const guchar byte_kinds[256] = {
+    [0 ... 0x1f] = OTHER,
+    ['"'] = ESCAPED,
+    ['\\'] = ESCAPED,
+    [0x80 ... 0xff] = OTHER,
+};
+
+/* Writes the control character or the character past ASCII at @text, and moves @text on. */
 static char *
-escape_ascii(char *to, guchar byte)
+write_other(char *to, const char **text, const char *end)
 {
-    static const char short_forms[] = {
-        ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't', ['"'] = '"', ['\\'] = '\\'};
-    *to++ = '\\';
-    if (short_forms[byte] != '\0') {
-        *to++ = short_forms[byte];
-        return to;
+    static const char short_forms[0x20] = {['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
+    const char *start = (*text)++;
+    guchar byte = *start;
+    if (byte < 0x20) {
+        *to++ = '\\';
+        *to = short_forms[byte];
+        return to + (*to != '\0' ? 1 : g_snprintf(to, WORST_GROWTH, "u%04x", byte));
     }
-    return to + g_snprintf(to, WORST_GROWTH, "u%04x", byte);
+    if (g_utf8_get_char_validated(start, end - start) > 0x10ffff)
+        return g_stpcpy(to, "\xef\xbf\xbd");
+    for (*text = g_utf8_next_char(start); start < *text;)
+        *to++ = *start++;
+    return to;
 }
 
 static void
@@ -49,26 +64,24 @@ append_quoted(GString *out, const char *text, gsize length)
         const char *piece_end = text + piece;
         char *to = make_room(out, piece * WORST_GROWTH);
         while (text < piece_end) {
-            guchar byte = *text;
-            if (G_LIKELY(byte >= 0x20 && byte < 0x80 && byte != '"' && byte != '\\')) {
-                *to++ = *text++;
-            } else if (byte < 0x80) {
-                to = escape_ascii(to, byte);
-                text++;
-            } else if (g_utf8_get_char_validated(text, end - text) <= 0x10ffff) {
-                for (int left = (guchar)g_utf8_skip[byte]; left > 0; left--)
-                    *to++ = *text++;
-            } else {
-                to = g_stpcpy(to, "\xef\xbf\xbd");
-                text++;
+            char byte = *text;
+            guint kind = byte_kinds[(guchar)byte];
+            if (G_UNLIKELY(kind == OTHER)) {
+                to = write_other(to, &text, end);
+                continue;
             }
+            /* No branch for quotes: a result is JSON inside JSON, and has too many to predict. */
+            to[0] = '\\';
+            to[kind] = byte;
+            to += kind + 1;
+            text++;
         }
         end_at(out, to);
     }
     g_string_append_c(out, '"');
 }
 
-static void
+static inline void
 begin_value(GString *out, const char *key)
 {
     if (out->len > 0) {
@@ -86,7 +99,11 @@ void
 tr_json_raw(GString *out, const char *key, const char *json, gssize length)
 {
     begin_value(out, key);
-    g_string_append_len(out, json, length);
+    if (length < 0)
+        length = (gssize)strlen(json);
+    char *to = make_room(out, length);
+    memcpy(to, json, length);
+    end_at(out, to + length);
 }
 
 void
