@@ -187,18 +187,22 @@ tr_backend_stop(TrBackend *backend, TrDrainFunc *drain, gpointer data)
 }
 
 gboolean
-tr_backend_terminate(TrBackend *backend)
+tr_backend_terminate_from(TrBackend *backend, TrBackend *other, guint wait_ms)
 {
-    backend->given_up = TRUE;
-    g_autoptr(TrBackend) other = tr_backend_open(backend->profile, SETUP_MS, 0, NULL, NULL);
-    if (other == NULL)
-        return FALSE;
     g_autofree char *pid = g_strdup_printf("%d", backend->pid);
-    TrWait wait = tr_wait_for(SETUP_MS, NULL);
+    TrWait wait = tr_wait_for(wait_ms, NULL);
     g_autoptr(PGresult) ended = tr_backend_query(other, TR_WORKBENCH_SQL("sql/terminate.sql"),
                                                  TR_PARAMS(pid, backend->started), &wait, NULL);
     other->given_up = TRUE; /* were it stuck too, stopping it would lead back here */
     return ended != NULL && PQntuples(ended) > 0;
+}
+
+gboolean
+tr_backend_terminate(TrBackend *backend)
+{
+    backend->given_up = TRUE;
+    g_autoptr(TrBackend) other = tr_backend_open(backend->profile, SETUP_MS, 0, NULL, NULL);
+    return other != NULL && tr_backend_terminate_from(backend, other, SETUP_MS);
 }
 
 /* These are not startup options, because connection poolers refuse those. */

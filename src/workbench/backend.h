@@ -77,6 +77,8 @@ void tr_backend_stop(TrBackend *backend, TrDrainFunc *drain, gpointer data);
 /* Has the server end @backend, which no code can catch. That takes a connection of its own:
  * returns FALSE when there is none to be had. Either way, @backend takes no new statement. */
 gboolean tr_backend_terminate(TrBackend *backend);
+/* Tries again through @other, which must be between statements, and takes no new one either. */
+gboolean tr_backend_terminate_from(TrBackend *backend, TrBackend *other, guint wait_ms);
 
 /* Puts the schema of the extension @name at the end of search_path, and returns (transfer full) its
  * quoted name. Fails with TR_ERROR_NOT_FOUND when the database does not have it. */

@@ -14,6 +14,7 @@
 #define BLIND_ATTACH_US (500 * G_TIME_SPAN_MILLISECOND)
 #define EXIT_WAIT_MS 300
 #define EXIT_TRIES 5
+#define LISTENER_WAIT_MS 2000
 
 static gboolean
 take_announcement(const PGresult *notice, gpointer data)
@@ -48,19 +49,36 @@ visit_target(TrDebugRun *run, const TrConnection *profile)
     PQclear(tr_backend_query(visitor, sql, TR_PARAMS(run->port), &wait, NULL));
 }
 
+/* The server may have no connection to spare, but at a stop the debugger's own is free. */
+static gboolean
+terminate_target(TrDebugRun *run)
+{
+    if (tr_backend_terminate(run->target))
+        return TRUE;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->debugger_lock);
+    TrBackend *listener = run->debugger->listener;
+    return PQtransactionStatus(listener->conn) == PQTRANS_INTRANS &&
+           tr_backend_terminate_from(run->target, listener, LISTENER_WAIT_MS);
+}
+
 /* Returns whether the statement came to its own result or error before it could be ended. */
 static gboolean
 abort_target(TrDebugRun *run)
 {
-    /* The server may have no connection to spare. A target that takes its client for gone rolls
-     * back too, and if it has committed by then, its result still arrives. */
-    if (!tr_backend_terminate(run->target))
+    gboolean terminated = terminate_target(run);
+    /* Failing that, a target that takes its client for gone rolls back too, and if it has committed
+     * by then, its result still arrives. Not every server watches for the client, so the debugger
+     * keeps hold of the target until its connection is closed. */
+    if (terminated)
+        close_debugger(run);
+    else
         tr_socket_end_output(PQsocket(run->target->conn));
-    close_debugger(run);
     for (int i = 0; i < EXIT_TRIES; i++) {
         TrWait wait = tr_wait_for(EXIT_WAIT_MS, NULL);
         if (tr_execution_read(run->execution, &wait))
             return !tr_execution_was_cut_off(run->execution);
+        if (!terminated)
+            break;
         visit_target(run, run->target->profile);
     }
     return FALSE;

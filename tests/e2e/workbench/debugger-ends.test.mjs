@@ -31,6 +31,11 @@ function endListener({ session, entry }) {
   sql(`SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE usename = 'author' AND pid NOT IN (${others})`);
 }
 
+function whileFull(work) {
+  sql('ALTER ROLE author CONNECTION LIMIT 1');
+  return work().finally(() => sql('ALTER ROLE author CONNECTION LIMIT -1'));
+}
+
 const ends = {
   debug_close: [0, (run) => run.close()],
   'debug_close during a step': [600, async (run, workbench) => {
@@ -60,11 +65,8 @@ const ends = {
     endListener(run);
     assert.equal((await run.step('continue')).status, 'failed');
   }],
-  'debug_close when the role has no connection to spare': [0, async (run) => {
-    sql('ALTER ROLE author CONNECTION LIMIT 1');
-    await run.breakpoint('write_twice', 5, false);
-    await run.close().finally(() => sql('ALTER ROLE author CONNECTION LIMIT -1'));
-  }],
+  'debug_close during a step, on a full server': [600, (run, workbench) =>
+    whileFull(() => ends['debug_close during a step'][1](run, workbench))],
 };
 
 for (const [how, [seconds, end]] of Object.entries(ends)) {
@@ -92,6 +94,20 @@ test('session_close, and a start of 15 seconds', async (t) => {
   await workbench.advanceClock(20 / 60);
   await refused;
   await checkUndone(1);
+});
+
+test('debug_close at a stop, on a full server that does not watch for clients', async (t) => {
+  const workbench = await startWorkbench(asOwner);
+  t.after(workbench.close);
+  const statement = "SELECT set_config('client_connection_check_interval', '0', false), pg_sleep(0.05), write_twice(0)";
+  for (const steps of [[], ['over']]) {
+    const session = await workbench.open();
+    const run = await debug(workbench, session, 'write_twice', statement);
+    for (const action of steps) await run.step(action);
+    await whileFull(run.close);
+    await session.close();
+    await checkUndone(0);
+  }
 });
 
 test('a target that commits while a full server is asked to end it has completed', async (t) => {
