@@ -24,8 +24,11 @@ struct TrMysqlKiller {
 static char *
 identify(MYSQL *mysql, unsigned long thread_id)
 {
+    /* The comments lift max_join_size, on MariaDB and on MySQL. */
     g_autofree char *sql =
-        g_strdup_printf("SELECT IF(LOCATE(':', host), SUBSTRING_INDEX(host, ':', -1), '') "
+        g_strdup_printf("/*M! SET STATEMENT sql_big_selects = 1 FOR */ "
+                        "SELECT /*+ SET_VAR(sql_big_selects = ON) */ "
+                        "IF(LOCATE(':', host), SUBSTRING_INDEX(host, ':', -1), '') "
                         "FROM information_schema.processlist WHERE id = %lu LIMIT 1",
                         thread_id);
     g_autoptr(MYSQL_RES) result = mysql_query(mysql, sql) == 0 ? mysql_store_result(mysql) : NULL;

@@ -14,7 +14,7 @@ const stranger = makeCertificate('DNS:localhost');
 const endless = 'SELECT a.n, b.n, c.n, d.n FROM numbers a, numbers b, numbers c, numbers d';
 const slow = 'SELECT SUM(a.n + b.n + c.n + d.n) AS slow FROM numbers a, numbers b, numbers c, numbers d';
 
-/** Stands before `server`, hides its offer of TLS, and counts the bytes that clients send. */
+/** Stands before `server`, hides its offer of TLS, counts the bytes that clients send, and keeps its own. */
 async function startTlsStripper(server) {
   const proxy = net.createServer((client) => {
     const upstream = net.connect(server.port, server.host);
@@ -22,12 +22,12 @@ async function startTlsStripper(server) {
       const capabilities = greeting.indexOf(0, 5) + 14;
       greeting.writeUInt16LE(greeting.readUInt16LE(capabilities) & ~0x800, capabilities);
       client.write(greeting);
-      upstream.pipe(client);
+      upstream.on('data', (data) => (proxy.said += data)).pipe(client);
     });
     client.on('data', (data) => (proxy.received += data.length)).pipe(upstream);
     for (const socket of [client, upstream]) socket.on('error', () => socket.destroy());
   });
-  proxy.received = 0;
+  Object.assign(proxy, { received: 0, said: '' });
   await new Promise((resolve) => proxy.listen(0, '127.0.0.1', resolve));
   return proxy.unref();
 }
@@ -126,6 +126,14 @@ for (const start of [startMariadb, startMysql]) {
           assert.match(await limited.refusal('SELECT * FROM numbers a, numbers b'), /MAX_JOIN_SIZE/);
         }
       });
+
+      // Nor for the look-up that keeps a kill from reaching another client.
+      const proxy = await startTlsStripper(server);
+      await using(server.url('shop').replace(`:${server.port}/`, `:${proxy.address().port}/`), async (watched) => {
+        assert.deepEqual(await watched.rows('SELECT 1'), [[1]]);
+      });
+      assert.match(proxy.said, /LOCATE/);
+      assert.doesNotMatch(proxy.said, /MAX_JOIN_SIZE/);
     });
 
     test('stops a huge result when the server allows no second login', async () => {
