@@ -23,14 +23,19 @@ is_usable(gpointer data)
 
 /* Our own statements are few and recur, and planning one takes longer than running it. */
 static gboolean
-run(gpointer session, const char *sql, const char *const *params, TrSink *sink,
-    GCancellable *cancel, GError **error)
+run(gpointer data, const char *sql, const char *const *params, TrSink *sink, GCancellable *cancel,
+    GError **error)
 {
+    TrPgSession *session = data;
     TrPgStatement statements[] = {
+        /* One legacy byte in a comment would fail a whole schema. It is shown as U+FFFD instead. */
+        {"SET LOCAL client_encoding = 'SQL_ASCII'", .recurs = TRUE},
         {tr_resource_text("db/postgresql/sql/guard-planning.sql"), .recurs = TRUE},
         {g_intern_string(sql), params, sink, .recurs = TRUE},
     };
-    return tr_pg_session_run(session, statements, G_N_ELEMENTS(statements), cancel, error);
+    guint first = session->lacks_encoding ? 0 : 1;
+    return tr_pg_session_run(session, statements + first, G_N_ELEMENTS(statements) - first, cancel,
+                             error);
 }
 
 /* Looks up the types of the last result that this session meets for the first time. */

@@ -146,12 +146,12 @@ locate_fault(TrFault *fault, const PGresult *result, const TrPgStatement *statem
     }
 }
 
-/* A database without an encoding stores any bytes, and the server will not send them as UTF-8. */
 static const char *
-choose_hint(PGconn *conn, const PGresult *result)
+choose_hint(const TrPgSession *session, const PGresult *result, const TrPgStatement *statement)
 {
-    if (g_strcmp0(PQresultErrorField(result, PG_DIAG_SQLSTATE), "22021") != 0 ||
-        g_strcmp0(PQparameterStatus(conn, "server_encoding"), "SQL_ASCII") != 0)
+    gboolean sends_users_rows = statement->sink != NULL && !statement->recurs;
+    if (!session->lacks_encoding || !sends_users_rows ||
+        g_strcmp0(PQresultErrorField(result, PG_DIAG_SQLSTATE), "22021") != 0)
         return PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
     return _("This database stores text without an encoding. Name the column's own, as in "
              "convert_from(convert(convert_to(COLUMN, 'SQL_ASCII'), 'WIN1252', 'UTF8'), 'UTF8').");
@@ -166,7 +166,7 @@ take_error(Trip *trip, const PGresult *result, const TrPgStatement *statement)
         PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY),
         PQresultErrorField(result, PG_DIAG_SQLSTATE),
         PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL),
-        choose_hint(session->conn, result),
+        choose_hint(session, result, statement),
     };
     /* 26000: a function that the user has allowed has dropped our prepared statements. */
     session->broken = g_strcmp0(severity, "ERROR") != 0 ||
@@ -319,6 +319,8 @@ tr_pg_session_open(const TrConnection *connection, GCancellable *cancel, GError 
     };
     g_snprintf(session->timeout_ms, sizeof session->timeout_ms, "%u", connection->timeout_ms);
     g_snprintf(session->backend_pid, sizeof session->backend_pid, "%d", PQbackendPID(conn));
+    session->lacks_encoding =
+        g_strcmp0(PQparameterStatus(conn, "server_encoding"), "SQL_ASCII") == 0;
     PQenterPipelineMode(conn);
 
     /* On a direct connection the settings are made once, which spares each call a statement. */

@@ -61,6 +61,15 @@ test('says how to read text that is not UTF-8 in a SQL_ASCII database', () => {
   return using(server.url('legacy'), async (legacy) => {
     const [remedy] = /convert_from\(.*\)/.exec(await legacy.refusal('TABLE place'));
     assert.deepEqual(await legacy.rows(`SELECT ${remedy.replace('COLUMN', 'name')} FROM place`), [['café']]);
+    assert.doesNotMatch(await legacy.refusal("SELECT E'\\000'"), /convert_from/);
+
+    server.sql(`COMMENT ON TABLE place IS E'caf\\xe9';
+      DO $$ BEGIN EXECUTE format('CREATE TABLE %I (%1$I int)', E'th\\xe9'); END $$`, 'legacy');
+    for (const args of [{}, { search: 'caf' }, { tables: ['place'] }, { format: 'json' }]) {
+      assert.match((await legacy.call('db_read_schema', args)).content[0].text, /place[^]*caf\ufffd/);
+    }
+    assert.match(await legacy.refusal('TABLE thx'), /Nearest names: .*th\ufffd/);
+    assert.match(await legacy.refusal('TABLE place'), /22021/, 'values are never mended');
   });
 });
 
