@@ -195,13 +195,28 @@ ORDER_UNREF(g_ptr_array_unref, GPtrArray *)
 ORDER_UNREF(g_hash_table_unref, GHashTable *)
 ORDER_UNREF(g_main_context_unref, GMainContext *)
 
-/* The main context's own lock is taken inside the library. */
+/* The sanitizer has these, but its header does not. */
+void AnnotateIgnoreWritesBegin(const char *file, int line);
+void AnnotateIgnoreWritesEnd(const char *file, int line);
+
+/* One thread allocates a source and the main loop frees it, under the main context's lock, which is
+ * taken inside the library. So what GLib allocates here goes unrecorded. */
+#define UNRECORDED(call)                                                                           \
+    ({                                                                                             \
+        AnnotateIgnoreWritesBegin(__FILE__, __LINE__);                                             \
+        guint id = (call);                                                                         \
+        AnnotateIgnoreWritesEnd(__FILE__, __LINE__);                                               \
+        id;                                                                                        \
+    })
+
 guint
 g_idle_add(GSourceFunc function, gpointer data)
 {
-    static GMutex turn;
-    g_mutex_lock(&turn);
-    guint id = REAL(g_idle_add)(function, data);
-    g_mutex_unlock(&turn);
-    return id;
+    return UNRECORDED(REAL(g_idle_add)(function, data));
+}
+
+guint
+g_timeout_add(guint interval, GSourceFunc function, gpointer data)
+{
+    return UNRECORDED(REAL(g_timeout_add)(interval, function, data));
 }
