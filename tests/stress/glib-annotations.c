@@ -195,6 +195,25 @@ ORDER_UNREF(g_ptr_array_unref, GPtrArray *)
 ORDER_UNREF(g_hash_table_unref, GHashTable *)
 ORDER_UNREF(g_main_context_unref, GMainContext *)
 
+/* These fill tables for the whole process, under locks that are taken inside the library. */
+#define IN_TURN(lock, Result, name, parameters, arguments)                                         \
+    Result name parameters                                                                         \
+    {                                                                                              \
+        g_mutex_lock(&(lock));                                                                     \
+        Result result = REAL(name) arguments;                                                      \
+        g_mutex_unlock(&(lock));                                                                   \
+        return result;                                                                             \
+    }
+
+static GMutex quarks, user_facts;
+IN_TURN(quarks, const char *, g_intern_string, (const char *string), (string))
+IN_TURN(quarks, const char *, g_intern_static_string, (const char *string), (string))
+IN_TURN(quarks, GQuark, g_quark_from_string, (const char *string), (string))
+IN_TURN(quarks, GQuark, g_quark_from_static_string, (const char *string), (string))
+IN_TURN(quarks, GQuark, g_quark_try_string, (const char *string), (string))
+IN_TURN(user_facts, const char *, g_get_home_dir, (void), ())
+IN_TURN(user_facts, const char *, g_get_user_name, (void), ())
+
 /* The sanitizer has these, but its header does not. */
 void AnnotateIgnoreWritesBegin(const char *file, int line);
 void AnnotateIgnoreWritesEnd(const char *file, int line);
