@@ -14,7 +14,7 @@ import { connect, sessions, slow, startShop } from './client.mjs';
 const total = Number(process.env.TRESTLE_SOAK_CALLS ?? 200_000);
 const PHASES = 5; // the first warms up, and the database restarts after the second
 const CLIENTS = 4;
-const POOL = 2 * CLIENTS; // a cancelled call holds its session for a moment
+const POOL = 16; // the most sessions for a catalog; a cancelled call holds its own for a moment
 const callsInPhase = Math.ceil(total / Object.keys(starters).length / PHASES);
 const sanitized = buildFolder.endsWith('san'); // a sanitizer keeps freed memory
 
@@ -63,9 +63,12 @@ for (const [engine, start] of Object.entries(starters)) {
     // The pools of sessions and threads move a little with the timing of the calls.
     const [warm, last] = [samples[0], samples.at(-1)];
     // A MySQL session with TLS loads the root certificates, and malloc keeps the room of the old ones.
+    const sessionMiB = engine === 'mysql' ? 2 : 0;
+    const added = (to) => Math.max(samples[to].sessions - samples[to - 1].sessions, 0);
     const forRestart = samples[2].memory - samples[1].memory;
-    assert.ok(sanitized || forRestart < (engine === 'mysql' ? POOL * 2 : 2) * 1024, series('memory'));
-    assert.ok(sanitized || last.memory - warm.memory - forRestart < 3 * 1024, series('memory'));
+    const growth = last.memory - warm.memory - forRestart;
+    assert.ok(sanitized || forRestart < (2 + sessionMiB * samples[2].sessions) * 1024, series('memory'));
+    assert.ok(sanitized || growth < (3 + sessionMiB * (added(1) + added(3) + added(4))) * 1024, series('memory'));
     assert.ok(last.descriptors <= warm.descriptors + POOL, series('descriptors'));
     assert.ok(last.sessions <= POOL, series('sessions'));
     await trestle.close();
