@@ -75,7 +75,9 @@ export function waitForBackends(postgres, count, condition = 'true') {
   return waitFor(() => postgres.sql(sql) === String(count), `${count} backends where ${condition}`, 30);
 }
 
-export const waitForSleep = (postgres) => waitForBackends(postgres, 1, "wait_event = 'PgSleep'");
+/** A debugger sleeps too while it is set up, which does not count. */
+export const waitForSleep = (postgres) =>
+  waitForBackends(postgres, 1, "wait_event = 'PgSleep' AND query NOT LIKE '%transaction_timeout%'");
 
 /** Starts a call that will be cancelled. Gives the function that cancels it. */
 export function startCancellable(call) {
