@@ -14,7 +14,9 @@ import { connect, sessions, slow, startShop } from './client.mjs';
 const total = Number(process.env.TRESTLE_SOAK_CALLS ?? 200_000);
 const PHASES = 5; // the first warms up, and the database restarts after the second
 const CLIENTS = 4;
-const POOL = 16; // the most sessions for a catalog; a cancelled call holds its own for a moment
+// A cancelled call holds its session for a moment. On MySQL that takes a login with TLS, so such
+// calls can pile up to the most sessions for a catalog.
+const poolOf = (engine) => (engine === 'mysql' ? 16 : 2 * CLIENTS);
 const callsInPhase = Math.ceil(total / Object.keys(starters).length / PHASES);
 const sanitized = buildFolder.endsWith('san'); // a sanitizer keeps freed memory
 
@@ -69,8 +71,8 @@ for (const [engine, start] of Object.entries(starters)) {
     const growth = last.memory - warm.memory - forRestart;
     assert.ok(sanitized || forRestart < (2 + sessionMiB * samples[2].sessions) * 1024, series('memory'));
     assert.ok(sanitized || growth < (3 + sessionMiB * (added(1) + added(3) + added(4))) * 1024, series('memory'));
-    assert.ok(last.descriptors <= warm.descriptors + POOL, series('descriptors'));
-    assert.ok(last.sessions <= POOL, series('sessions'));
+    assert.ok(last.descriptors <= warm.descriptors + poolOf(engine), series('descriptors'));
+    assert.ok(last.sessions <= poolOf(engine), series('sessions'));
     await trestle.close();
     await server.stop();
   });
