@@ -8,9 +8,8 @@
 typedef struct {
     PGconn *conn;
     TrConnection *connection;
-    gboolean direct; /* no pooler is between, so the session's settings are ours alone */
-    gboolean
-        lacks_encoding; /* SQL_ASCII: it stores any bytes, and sends only valid ones as UTF-8 */
+    gboolean direct;         /* no pooler is between, so the session's settings are ours alone */
+    gboolean lacks_encoding; /* SQL_ASCII: the database may hold text that is not UTF-8 */
     gboolean broken;
     char timeout_ms[16], backend_pid[16]; /* as parameters */
 
